@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+
+include(cmake/Defaults.cmake)
+project(PlumbCL VERSION 0.1.0 LANGUAGES C CXX)
+include(cmake/Common.cmake)
+include(CTest)
+
+add_subdirectory(cache)
+add_subdirectory(scheduler)
+add_subdirectory(compiler)
+add_subdirectory(kernel-lib)
+add_subdirectory(runtime)
+add_subdirectory(icd)
+add_subdirectory(tools)
+add_subdirectory(bench)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,79 @@
+// A program after the front end: portable bitcode, and all that the API can ask about it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace plumbcl::protocol {
+
+// The numbers in this file are stored in program binaries.
+
+enum class ArgumentKind : uint8_t { Value = 0, Global = 1, Constant = 2, Local = 3, Image = 4, Sampler = 5 };
+enum class ImageAccess : uint8_t { None = 0, ReadOnly = 1, WriteOnly = 2, ReadWrite = 3 };
+
+// How the reference executor passes an argument. Vectors, halves and structs go by the address of their bytes.
+enum class Passing : uint8_t {
+  Int8 = 0,
+  Int16 = 1,
+  Int32 = 2,
+  Int64 = 3,
+  Float = 4,
+  Double = 5,
+  Pointer = 6,
+  Bytes = 7
+};
+
+struct ArgumentInfo {
+  ArgumentKind kind = ArgumentKind::Value;
+  Passing passing = Passing::Pointer;
+  ImageAccess access = ImageAccess::None;
+  std::string name;
+  std::string type_name;
+  bool is_const = false;
+  bool is_restrict = false;
+  bool is_volatile = false;
+  // The argument's slot in the argument block. Pointers, images (the address of a descriptor), samplers (their bits)
+  // and local arguments (an offset) take eight bytes.
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  // False only when the kernel provably never writes through this pointer.
+  bool may_write = true;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::string attributes;
+  std::vector<ArgumentInfo> arguments;
+  uint32_t argument_block_bytes = 0;
+  // Zeros when the kernel does not say.
+  std::array<uint32_t, 3> required_local_size{};
+  uint32_t sub_group_size = 0;
+  bool requires_sub_group_size = false;
+  bool requires_uniform_groups = true;
+  uint64_t local_variable_bytes = 0;
+  uint64_t private_bytes = 0;
+  bool has_barrier = false;
+  bool uses_printf = false;
+  // False when results cannot depend on how work-items are grouped: no local or group id or size, local memory,
+  // barrier or sub-group function is reachable.
+  bool sees_groups = true;
+};
+
+enum class ProgramKind : uint8_t { Object = 0, Library = 1, Executable = 2 };
+
+struct Program {
+  ProgramKind kind = ProgramKind::Executable;
+  std::string bitcode;
+  std::vector<KernelInfo> kernels;
+  // When not zero, kInitialiserKernel runs once on that many zeroed bytes before any other kernel.
+  uint64_t variable_bytes = 0;
+  // Built with -g -cl-opt-disable, which asks for the reference executor.
+  bool for_debugger = false;
+};
+
+// Not listed in Program::kernels. It has no arguments.
+inline constexpr const char* kInitialiserKernel = "__plumb_initialise";
+
+}  // namespace plumbcl::protocol

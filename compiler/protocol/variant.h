@@ -1,0 +1,90 @@
+// Machine code for one kernel, and the facts about a launch that it may rely on.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace plumbcl::protocol {
+
+// What the application's process sees of the CPU, which under valgrind is not what the helper sees.
+struct Target {
+  // In LLVM's spelling: "+avx2,+fma".
+  std::string features;
+  // A processor whose scheduling model suits; it adds no feature.
+  std::string tune;
+
+  auto operator<=>(const Target&) const = default;
+};
+
+// Every default holds for any launch, so Facts{} is the generic variant.
+struct Facts {
+  // Every group has exactly this size; zeros when unknown.
+  std::array<uint32_t, 3> local_size{};
+  bool no_global_offset = false;
+  // Offset plus size is at most kSmallLimit in each dimension.
+  bool small_range = false;
+  // Every pointer argument points into an allocation of known extent that is at most kSmallLimit bytes.
+  bool small_buffers = false;
+  // No byte that one pointer argument may write can be reached through another.
+  bool disjoint_buffers = false;
+
+  auto operator<=>(const Facts&) const = default;
+};
+
+// Short of 2^31 by enough that inactive lanes and folded constants cannot carry a 32-bit offset over it.
+inline constexpr uint64_t kSmallLimit = (uint64_t{1} << 31) - (uint64_t{1} << 26);
+
+enum class Executor : uint8_t { Optimised, Reference };
+
+// For tests and diagnosis. None of these changes a result.
+struct Tuning {
+  // Work-items per vector; 0 leaves it to the cost model.
+  uint32_t width = 0;
+  // Transformations to leave out, by the name in their remarks.
+  std::vector<std::string> disabled;
+  // Trap when a value does not have the shape that the analysis claimed.
+  bool check_shapes = false;
+
+  auto operator<=>(const Tuning&) const = default;
+};
+
+struct VariantSpec {
+  std::string kernel;
+  Executor executor = Executor::Optimised;
+  Target target;
+  Facts facts;
+  Tuning tuning;
+
+  auto operator<=>(const VariantSpec&) const = default;
+};
+
+// What a transformation did, or what stood in its way.
+struct Remark {
+  std::string pass;
+  bool applied = false;
+  // 0 when unknown.
+  uint32_t line = 0;
+  std::string message;
+};
+
+struct VariantInfo {
+  // PlumbScratch::frame needs frame_bytes, and frame_bytes_per_item for each work-item of an enqueued group that is
+  // rounded up to kPlumbItemGranule.
+  uint64_t frame_bytes = 0;
+  uint64_t frame_bytes_per_item = 0;
+  // The widest that any part of the kernel runs.
+  uint32_t width = 1;
+  // The kernel may wait for other work-items, so groups must be handed out singly, in ascending order.
+  bool may_wait = false;
+  std::vector<Remark> remarks;
+};
+
+struct Variant {
+  VariantInfo info;
+  std::string shared_object;
+};
+
+}  // namespace plumbcl::protocol

@@ -1,0 +1,21 @@
+find_package(GTest REQUIRED)
+
+# A GoogleTest program made of the C++ files in the current folder and linked with the given libraries. It runs as
+# one CTest entry, on this build's driver alone. Test programs are mostly waiting for kernels, so they are not optimised.
+function(plumbcl_add_tests name)
+  plumbcl_sources(sources .)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/bin)
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+  target_precompile_headers(${name} PRIVATE <gmock/gmock.h> <gtest/gtest.h>)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "OCL_ICD_VENDORS=${PLUMBCL_VENDORS_DIR};PLUMBCL_CACHE_DIR=${CMAKE_BINARY_DIR}/tests/cache")
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
