@@ -75,6 +75,8 @@ struct VariantInfo {
   // rounded up to kPlumbItemGranule.
   uint64_t frame_bytes = 0;
   uint64_t frame_bytes_per_item = 0;
+  // The most stack that the machine code uses, not counting the runtime's callbacks.
+  uint64_t stack_bytes = 0;
   // The widest that any part of the kernel runs.
   uint32_t width = 1;
   // The kernel may wait for other work-items, so groups must be handed out singly, in ascending order.

@@ -1,0 +1,51 @@
+// What works, listed once: the front end defines these macros, and the device reports these names.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace plumbcl::protocol {
+
+struct Feature {
+  std::string_view name;
+  uint32_t major = 1;
+  uint32_t minor = 0;
+  uint32_t patch = 0;
+};
+
+// CL_DEVICE_EXTENSIONS.
+inline constexpr auto kExtensions = std::to_array<Feature>({
+    {"cl_khr_byte_addressable_store"},
+    {"cl_khr_global_int32_base_atomics"},
+    {"cl_khr_global_int32_extended_atomics"},
+    {"cl_khr_local_int32_base_atomics"},
+    {"cl_khr_local_int32_extended_atomics"},
+    {"cl_khr_int64_base_atomics"},
+    {"cl_khr_int64_extended_atomics"},
+    {"cl_khr_fp64"},
+});
+
+// CL_DEVICE_OPENCL_C_FEATURES.
+inline constexpr auto kLanguageFeatures = std::to_array<Feature>({
+    {"__opencl_c_int64", 3},
+    {"__opencl_c_fp64", 3},
+    {"__opencl_c_generic_address_space", 3},
+    {"__opencl_c_program_scope_global_variables", 3},
+});
+
+// CL_DEVICE_SUB_GROUP_SIZES_INTEL: what intel_reqd_sub_group_size accepts.
+inline constexpr auto kSubGroupSizes = std::to_array<uint32_t>({8, 16, 32});
+
+// Whether `name` is in kExtensions or kLanguageFeatures.
+constexpr bool supports(std::string_view name) {
+  for (const Feature& extension : kExtensions) {
+    if (extension.name == name) return true;
+  }
+  for (const Feature& feature : kLanguageFeatures) {
+    if (feature.name == name) return true;
+  }
+  return false;
+}
+
+}  // namespace plumbcl::protocol
