@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the root of the checkout.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+# Shared between checkouts, and safe to delete.
+dev_cache=${XDG_CACHE_HOME:-$HOME/.cache}/plumbcl-dev
+
+step() { printf '==> [%d:%02d] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*"; }
+
+die() {
+  printf '%s\n' "$@" >&2
+  exit 2
+}
+
+is_debian_12() { grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; }
+
+# The packages of the given groups in packages.txt, one a line.
+packages_of() {
+  awk -v groups=" $* " 'index(groups, " " $1 " ") && NF { for (i = 2; i <= NF; ++i) print $i }' scripts/packages.txt
+}
+
+is_installed() { [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
+
+# Installs what is missing of the given groups. Other systems name their packages differently, so there it only tells,
+# and CMake stops at the first that is really absent.
+install_packages() {
+  local package missing=() as_root=()
+  for package in $(packages_of "$@"); do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ! is_debian_12; then
+    step "This is not Debian 12, so nothing is installed for you. You need your system's equivalent of:"
+    printf '%s\n' "${missing[*]}" | fold --spaces | sed 's/^/    /'
+    return 0
+  fi
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "Packages are missing and there is no sudo. As root, run:" \
+      "    apt-get update && apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+
+  step "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update --quiet || step "Some package lists could not be updated; going on with the others"
+  apt-cache show clang-22 >/dev/null 2>&1 ||
+    die "apt does not know clang-22. It is in bookworm-security: add that suite to your sources and run this again."
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install --yes --quiet --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE ARGUMENTS]. A folder that is already configured keeps its generator.
+configure() {
+  local folder=$1
+  shift
+  command -v cmake >/dev/null || die "CMake 3.25 or newer is needed."
+  step "Configuring $folder/"
+  CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" --log-level=WARNING "$@"
+}
+
+# Makes build/venv a Python environment that holds requirements.txt.
+install_python_packages() {
+  local venv
+  venv=$dev_cache/venv-$({ python3 -VV && cat scripts/requirements.txt; } | sha256sum | cut -c1-16)
+  mkdir -p "$dev_cache" build
+  (
+    flock 9
+    [[ -e $venv/complete ]] && exit
+    step "Installing Python packages into $venv"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement scripts/requirements.txt
+    touch "$venv/complete"
+  ) 9>"$venv.lock"
+  ln -sfn "$venv" build/venv
+}
