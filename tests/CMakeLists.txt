@@ -9,7 +9,15 @@ function(plumbcl_add_tests name)
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
   target_precompile_headers(${name} PRIVATE <gmock/gmock.h> <gtest/gtest.h>)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} --gtest_output=xml:${CMAKE_BINARY_DIR}/tests/reports/${name}.xml)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "OCL_ICD_VENDORS=${PLUMBCL_VENDORS_DIR};PLUMBCL_CACHE_DIR=${CMAKE_BINARY_DIR}/tests/cache")
+endfunction()
+
+# The pytest files in the current folder, as one CTest entry. scripts/test makes the Python environment.
+function(plumbcl_add_python_tests name)
+  add_test(NAME ${name} COMMAND ${CMAKE_SOURCE_DIR}/build/venv/bin/python -m pytest ${CMAKE_CURRENT_SOURCE_DIR}
+                                --junitxml=${CMAKE_BINARY_DIR}/tests/reports/${name}.xml)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
                        "OCL_ICD_VENDORS=${PLUMBCL_VENDORS_DIR};PLUMBCL_CACHE_DIR=${CMAKE_BINARY_DIR}/tests/cache")
 endfunction()
