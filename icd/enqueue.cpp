@@ -1,0 +1,1 @@
+#include "icd/enqueue.h"

@@ -1,0 +1,36 @@
+// Something that a queue can do. A command owns what it needs, is already valid, and knows nothing of queues.
+#pragma once
+
+#include "runtime/opencl.h"
+
+namespace plumbcl::runtime {
+
+class Command {
+ public:
+  // A command is destroyed before anyone can see that it has finished, whether or not it ran.
+  virtual ~Command() = default;
+
+  virtual cl_command_type type() const = 0;
+
+  // Runs on a worker, or on a thread that waits for it, in the floating-point mode that OpenCL requires.
+  // scheduler::parallelFor spreads work over the device. To fail, throw: the code becomes the event's status and the
+  // reason goes to the context's callback and the log.
+  virtual void run() = 0;
+
+  // A waiting thread may have only 256 KiB of stack left. A worker has scheduler::kThreadStackBytes.
+  virtual bool needsWorkerStack() const { return false; }
+};
+
+// For commands that only take their place in the order: markers, and whatever shared memory makes unnecessary.
+class EmptyCommand final : public Command {
+ public:
+  explicit EmptyCommand(cl_command_type type) : type_(type) {}
+
+  cl_command_type type() const override { return type_; }
+  void run() override {}
+
+ private:
+  cl_command_type type_;
+};
+
+}  // namespace plumbcl::runtime

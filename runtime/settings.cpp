@@ -1,0 +1,65 @@
+#include "runtime/settings.h"
+
+#include <strings.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
+
+#include "runtime/log.h"
+
+namespace plumbcl::runtime {
+namespace {
+
+constexpr unsigned kMaxThreads = 1024;
+
+std::string variable(const char* name) {
+  const char* value = secure_getenv(name);
+  return value ? value : "";
+}
+
+// Without the blanks and line ends that environment files leave around a value.
+std::string word(const char* name) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  std::string value = variable(name);
+  value.erase(value.find_last_not_of(kBlanks) + 1);
+  return value.erase(0, value.find_first_not_of(kBlanks));
+}
+
+// Whoever set the variable meant something by it, so this is said at any log level.
+void refuse(const char* name, const std::string& value, const std::string& expected) {
+  writeLogLine("ignoring " + std::string(name) + "=" + value + ": expected " + expected);
+}
+
+// 0 when unset.
+unsigned number(const char* name, unsigned most) {
+  const std::string text = word(name);
+  if (text.empty()) return 0;
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && end == text.data() + text.size() && value <= most) return value;
+  refuse(name, text, "a whole number up to " + std::to_string(most));
+  return 0;
+}
+
+LogLevel logLevel(const char* name) {
+  const std::string text = word(name);
+  if (strcasecmp(text.c_str(), "error") == 0) return LogLevel::Error;
+  if (strcasecmp(text.c_str(), "info") == 0) return LogLevel::Info;
+  if (!text.empty()) refuse(name, text, "error or info");
+  return LogLevel::Off;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  // Never destroyed: the host's static destructors may still call the driver.
+  static const Settings* const instance = new Settings{
+      .log = logLevel("PLUMBCL_LOG"),
+      .threads = number("PLUMBCL_THREADS", kMaxThreads),
+      .cache_dir = variable("PLUMBCL_CACHE_DIR"),
+  };
+  return *instance;
+}
+
+}  // namespace plumbcl::runtime
