@@ -1,0 +1,121 @@
+#include "compiler/protocol/messages.h"
+
+#include <nlohmann/json.hpp>
+
+namespace plumbcl::protocol {
+namespace {
+
+using nlohmann::json;
+
+template <typename Record>
+void put(json& object, const char* name, const Record& value) {
+  object[name] = value;
+}
+
+// CBOR's text must be UTF-8, which sources, paths and bitcode are not.
+void put(json& object, const char* name, const std::string& bytes) {
+  object[name] = json::binary(std::vector<uint8_t>(bytes.begin(), bytes.end()));
+}
+
+template <typename Record>
+void take(const json& object, const char* name, Record& value) {
+  if (const auto field = object.find(name); field != object.end()) field->get_to(value);
+}
+
+void take(const json& object, const char* name, std::string& bytes) {
+  if (const auto field = object.find(name); field != object.end()) {
+    const json::binary_t& binary = field->get_binary();
+    bytes.assign(reinterpret_cast<const char*>(binary.data()), binary.size());
+  }
+}
+
+}  // namespace
+
+#define PLUMBCL_PUT(field) put(object, #field, record.field);
+#define PLUMBCL_TAKE(field) take(object, #field, record.field);
+#define PLUMBCL_RECORD(Type, ...)                                                                         \
+  static void to_json(json& object, const Type& record) { NLOHMANN_JSON_PASTE(PLUMBCL_PUT, __VA_ARGS__) } \
+  static void from_json(const json& object, Type& record) { NLOHMANN_JSON_PASTE(PLUMBCL_TAKE, __VA_ARGS__) }
+
+// The names of these three records' fields are stored in program binaries.
+PLUMBCL_RECORD(ArgumentInfo, kind, passing, access, name, type_name, is_const, is_restrict, is_volatile, offset, size,
+               may_write)
+PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, required_local_size, sub_group_size,
+               requires_sub_group_size, requires_uniform_groups, local_variable_bytes, private_bytes, has_barrier,
+               uses_printf, sees_groups)
+PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger)
+
+PLUMBCL_RECORD(Target, features, tune)
+PLUMBCL_RECORD(Facts, local_size, no_global_offset, small_range, small_buffers, disjoint_buffers)
+PLUMBCL_RECORD(Tuning, width, disabled, check_shapes)
+PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning)
+PLUMBCL_RECORD(Remark, pass, applied, line, message)
+PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, width, may_wait, remarks)
+PLUMBCL_RECORD(Variant, info, shared_object)
+
+PLUMBCL_RECORD(MathOptions, denorms_are_zero, mad_enable, no_signed_zeros, unsafe_math_optimizations, finite_math_only,
+               fast_relaxed_math)
+PLUMBCL_RECORD(Macro, text, undefine)
+PLUMBCL_RECORD(CompileOptions, macros, include_folders, forced_includes, language_version, math,
+               single_precision_constant, uniform_work_group_size, opt_disable, debug_info, inhibit_warnings,
+               warnings_are_errors, warnings)
+PLUMBCL_RECORD(LinkOptions, create_library, enable_link_options, math)
+
+PLUMBCL_RECORD(HeaderUse, path, content_hash)
+PLUMBCL_RECORD(EmbeddedHeader, name, source)
+PLUMBCL_RECORD(CompileRequest, source, options, headers, working_directory, make_executable)
+PLUMBCL_RECORD(LinkRequest, programs, options)
+PLUMBCL_RECORD(GenerateRequest, program, spec)
+PLUMBCL_RECORD(Reply, success, log, program, variant, headers, cacheable)
+
+namespace {
+
+// In the order of Request's alternatives.
+constexpr std::array kRequestNames{"compile", "link", "generate"};
+
+std::string toBytes(const json& value) {
+  std::string bytes;
+  json::to_cbor(value, bytes);
+  return bytes;
+}
+
+template <typename Result, typename Convert>
+std::optional<Result> fromBytes(std::string_view bytes, Convert convert) {
+  try {
+    const json value = json::from_cbor(bytes);
+    if (!value.is_object()) return std::nullopt;
+    return convert(value);
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string encode(const Request& request) {
+  json object;
+  std::visit([&](const auto& body) { object[kRequestNames[request.index()]] = body; }, request);
+  return toBytes(object);
+}
+
+std::string encode(const Reply& reply) { return toBytes(reply); }
+std::string encode(const Program& program) { return toBytes(program); }
+std::string encode(const VariantSpec& spec) { return toBytes(spec); }
+
+std::optional<Request> decodeRequest(std::string_view bytes) {
+  return fromBytes<Request>(bytes, [](const json& object) -> Request {
+    if (object.contains(kRequestNames[0])) return object[kRequestNames[0]].get<CompileRequest>();
+    if (object.contains(kRequestNames[1])) return object[kRequestNames[1]].get<LinkRequest>();
+    return object.at(kRequestNames[2]).get<GenerateRequest>();
+  });
+}
+
+std::optional<Reply> decodeReply(std::string_view bytes) {
+  return fromBytes<Reply>(bytes, [](const json& object) { return object.get<Reply>(); });
+}
+
+std::optional<Program> decodeProgram(std::string_view bytes) {
+  return fromBytes<Program>(bytes, [](const json& object) { return object.get<Program>(); });
+}
+
+}  // namespace plumbcl::protocol

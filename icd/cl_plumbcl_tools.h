@@ -1,0 +1,29 @@
+/* cl_plumbcl_tools: how tools and tests reach what is particular to PlumbCL. docs/programs.md describes the build
+ * options and the reports' fields. Get the functions from clGetExtensionFunctionAddressForPlatform. */
+#pragma once
+
+#include <CL/cl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define cl_plumbcl_tools 1
+
+/* Both functions return a JSON object as a NUL-terminated string, with clGetKernelInfo's protocol for sizes. */
+
+/* Describes the code that a launch with groups of `local_work_size` would get, and compiles it if need be. Arguments
+ * need not be set: it assumes small, separate buffers and no offset. A null `local_work_size` stands for the driver's
+ * own choice on a large range. `device` may be null when the program has only one. */
+typedef cl_int(CL_API_CALL* clGetKernelReportPLUMBCL_fn)(cl_kernel kernel, cl_device_id device, cl_uint work_dim,
+                                                         const size_t* local_work_size, size_t param_value_size,
+                                                         void* param_value, size_t* param_value_size_ret);
+
+/* Describes the code of the launch that was last enqueued through this handle. Returns CL_INVALID_OPERATION when there
+ * has been none. */
+typedef cl_int(CL_API_CALL* clGetLastLaunchReportPLUMBCL_fn)(cl_kernel kernel, size_t param_value_size,
+                                                             void* param_value, size_t* param_value_size_ret);
+
+#ifdef __cplusplus
+}
+#endif
