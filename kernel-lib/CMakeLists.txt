@@ -6,7 +6,7 @@ find_program(PLUMBCL_AR llvm-ar-22 REQUIRED)
 
 # The whole header, not -fdeclare-opencl-builtins, under which defining one overload hides all the others.
 set(flags -target spir64 -cl-std=CL3.0 -cl-no-stdinc -include opencl-c.h -I${CMAKE_SOURCE_DIR}
-    -Xclang -cl-ext=+all,-__cl_clang_function_pointers -Wall -Wextra -Werror
+    -Xclang -cl-ext=+all,-__cl_clang_function_pointers -Wall -Wextra -Werror -Wno-unused-parameter
     -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -fwrapv -fno-strict-aliasing -fno-builtin -fno-ident
     -O2 -Xclang -disable-llvm-passes -Xclang -no-enable-noundef-analysis -emit-llvm)
 

@@ -12,6 +12,8 @@ enum {
   kPlumbItemGranule = 64,
 };
 
+#ifndef __OPENCL_C_VERSION__
+
 // One NDRange. It does not change while the kernel runs. Unused dimensions have size 1 and offset 0.
 struct PlumbLaunch {
   plumb_u64 global_size[3];
@@ -38,3 +40,5 @@ struct PlumbScratch {
 // dimension 0 fastest. `arguments` holds each argument at its ArgumentInfo::offset.
 typedef void (*PlumbEntry)(const struct PlumbLaunch* launch, const void* arguments, plumb_u64 first_group,
                            plumb_u64 end_group, const struct PlumbScratch* scratch);
+
+#endif
