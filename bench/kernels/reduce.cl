@@ -1,0 +1,13 @@
+// Each group's sum, by a tree in local memory.
+__kernel void reduce(__global const float* in, __global float* sums, unsigned int n, __local float* scratch) {
+  unsigned int tid = get_local_id(0);
+  unsigned int i = get_global_id(0);
+  scratch[tid] = (i < n) ? in[i] : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  for (unsigned int s = get_local_size(0) / 2; s > 0; s >>= 1) {
+    if (tid < s) scratch[tid] += scratch[tid + s];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  if (tid == 0) sums[get_group_id(0)] = scratch[0];
+}

@@ -1,0 +1,13 @@
+// Transposes through a tile, padded against bank conflicts.
+#define BLOCK 16
+
+__kernel void transpose(__global float* out, __global const float* in, int width, int height, __local float* tile) {
+  unsigned int x = get_global_id(0);
+  unsigned int y = get_global_id(1);
+  if (x < width && y < height) tile[get_local_id(1) * (BLOCK + 1) + get_local_id(0)] = in[y * width + x];
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  x = get_group_id(1) * BLOCK + get_local_id(0);
+  y = get_group_id(0) * BLOCK + get_local_id(1);
+  if (x < height && y < width) out[y * height + x] = tile[get_local_id(0) * (BLOCK + 1) + get_local_id(1)];
+}

@@ -1,0 +1,158 @@
+// Times one workload on every driver. All build it at once; from then on one runs while the others are stopped.
+#include <memory>
+
+#include "bench/runner/child.h"
+#include "bench/runner/measure.h"
+#include "bench/runner/session.h"
+
+namespace plumbcl::bench {
+namespace {
+
+// A request is the length of a turn in seconds, or this.
+constexpr double kVerify = -1;
+
+// A workload on the device.
+class Execution {
+ public:
+  explicit Execution(const Workload& workload)
+      : workload_(workload), kernel_(session_.build(workload.source(), workload.name())) {
+    for (const Workload::Memory& memory : workload.memories()) {
+      handles_.push_back(session_.createBuffer(memory.initial.size()));
+    }
+  }
+
+  // Starts from the initial contents, so that nothing passes on the strength of an earlier run.
+  void verify() {
+    for (size_t i = 0; i < handles_.size(); ++i) restore(i);
+    run();
+    bool checked = false;
+    for (size_t i = 0; i < handles_.size(); ++i) {
+      const Workload::Memory& memory = workload_.memories()[i];
+      if (!memory.check) continue;
+      std::vector<std::byte> contents(memory.initial.size());
+      session_.read(handles_[i], contents.size(), contents.data());
+      const std::string mismatch = memory.check(contents);
+      if (!mismatch.empty()) throw std::runtime_error("wrong answer in buffer " + std::to_string(i) + ": " + mismatch);
+      checked = true;
+    }
+    if (!checked) throw std::runtime_error("the benchmark expects no answer");
+  }
+
+  // Runs for that long, and twice at least since the first run finds the caches cold. Returns the least time.
+  double turn(double seconds) {
+    const Stopwatch whole;
+    Result least;
+    for (int runs = 0; runs < 2 || whole.seconds() < seconds; ++runs) {
+      for (size_t i = 0; i < handles_.size(); ++i) {
+        if (workload_.memories()[i].updated) restore(i);
+      }
+      const Stopwatch one;
+      run();
+      least.keepLeast(one.seconds());
+    }
+    return *least.value;
+  }
+
+ private:
+  void restore(size_t index) {
+    const std::vector<std::byte>& initial = workload_.memories()[index].initial;
+    session_.write(handles_[index], initial.size(), initial.data());
+  }
+
+  void run() {
+    for (const Workload::Launch& launch : workload_.launches()) {
+      for (size_t i = 0; i < launch.arguments.size(); ++i) check(setArgument(i, launch.arguments[i]), "clSetKernelArg");
+      session_.enqueue(kernel_, launch.global.size(), launch.global.data(),
+                       launch.local.empty() ? nullptr : launch.local.data());
+    }
+    session_.finish();
+  }
+
+  cl_int setArgument(cl_uint index, const Workload::Argument& argument) {
+    using Kind = Workload::Argument::Kind;
+    if (argument.kind == Kind::kMemory) {
+      return clSetKernelArg(kernel_, index, sizeof(cl_mem), &handles_[argument.number]);
+    }
+    return clSetKernelArg(kernel_, index, argument.number,
+                          argument.kind == Kind::kLocal ? nullptr : argument.value.data());
+  }
+
+  const Workload& workload_;
+  Session session_;
+  cl_kernel kernel_;
+  std::vector<cl_mem> handles_;
+};
+
+[[noreturn]] void answerRequests(const Workload& workload) {
+  Execution execution(workload);
+  for (double request = kVerify;; request = awaitRequest()) {
+    if (request == kVerify) {
+      execution.verify();
+      reply();
+    } else {
+      reply({execution.turn(request)});
+    }
+  }
+}
+
+// One driver's part. After a failure it has no process, and does nothing more.
+class Contestant {
+ public:
+  Contestant(const Driver& driver, const Workload& workload, double timeout_seconds)
+      : child_(std::make_unique<Child>(driver, [&] { answerRequests(workload); })), timeout_seconds_(timeout_seconds) {}
+
+  std::optional<double> awaitAndPause() {
+    try {
+      const double figure = child_->await(timeout_seconds_)[0];
+      child_->pause();
+      return figure;
+    } catch (const ChildFailure& failure) {
+      result_.fail(failure.what());
+      child_.reset();
+      return std::nullopt;
+    }
+  }
+
+  std::optional<double> ask(double request) {
+    if (!child_) return std::nullopt;
+    child_->resume();
+    child_->request(request);
+    return awaitAndPause();
+  }
+
+  void takeTurn(double seconds) {
+    if (const std::optional<double> least = ask(seconds)) result_.keepLeast(*least * 1e3);
+  }
+
+  const Result& result() const { return result_; }
+
+ private:
+  std::unique_ptr<Child> child_;
+  double timeout_seconds_;
+  Result result_;
+};
+
+}  // namespace
+
+std::vector<Result> measureKernel(const Workload& workload, const std::vector<Driver>& drivers, const Method& method) {
+  std::vector<Contestant> contestants;
+  contestants.reserve(drivers.size());
+  for (const Driver& driver : drivers) contestants.emplace_back(driver, workload, method.timeout_seconds);
+  for (Contestant& contestant : contestants) contestant.awaitAndPause();
+
+  if (method.rounds > 0) {
+    for (Contestant& contestant : contestants) contestant.ask(method.warm_up_seconds);
+    for (int round = 0; round < method.rounds; ++round) {
+      for (Contestant& contestant : contestants) contestant.takeTurn(method.turn_seconds);
+    }
+    // A driver may have switched to specialised code since the first check.
+    for (Contestant& contestant : contestants) contestant.ask(kVerify);
+  }
+
+  std::vector<Result> results;
+  results.reserve(drivers.size());
+  for (const Contestant& contestant : contestants) results.push_back(contestant.result());
+  return results;
+}
+
+}  // namespace plumbcl::bench

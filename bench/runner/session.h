@@ -1,0 +1,35 @@
+// The little OpenCL that the benchmark needs, on the one driver that the process sees. A failed call throws.
+// Nothing is released: each process measures one thing and ends.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <string>
+
+namespace plumbcl::bench {
+
+void check(cl_int status, const char* call);
+
+cl_platform_id onlyPlatform();
+
+class Session {
+ public:
+  Session();
+
+  cl_context context() const { return context_; }
+  cl_command_queue queue() const { return queue_; }
+
+  cl_kernel build(const std::string& source, const std::string& name) const;
+  cl_mem createBuffer(size_t bytes) const;
+  void write(cl_mem buffer, size_t bytes, const void* from) const;
+  void read(cl_mem buffer, size_t bytes, void* to) const;
+  void enqueue(cl_kernel kernel, cl_uint dimensions, const size_t* global, const size_t* local) const;
+  void finish() const;
+
+ private:
+  cl_device_id device_ = nullptr;
+  cl_context context_ = nullptr;
+  cl_command_queue queue_ = nullptr;
+};
+
+}  // namespace plumbcl::bench

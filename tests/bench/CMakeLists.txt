@@ -1,0 +1,1 @@
+plumbcl_add_tests(bench_tests plumbcl_bench_runner)
