@@ -8,19 +8,19 @@ from pathlib import Path
 BELOW_RUNTIME = ("scheduler/", "cache/", "compiler/protocol/", "kernel-lib/abi/")
 LLVM = ("llvm/", "llvm-c/", "clang/", "lld/")
 OPENCL = ("CL/",)
-PUBLIC = ("include/",)
+EXTENSION = "icd/cl_plumbcl_tools.h"
 
 # What each folder may include besides itself, of the project's headers and those in LLVM and OPENCL.
 MAY_INCLUDE = {
-    "icd/": ("runtime/", *BELOW_RUNTIME, *OPENCL, *PUBLIC),
-    "runtime/": (*BELOW_RUNTIME, *OPENCL, *PUBLIC),
+    "icd/": ("runtime/", *BELOW_RUNTIME, *OPENCL),
+    "runtime/": (*BELOW_RUNTIME, *OPENCL),
     "scheduler/": (),
     "cache/": (),
-    "compiler/": ("kernel-lib/", *LLVM),
-    "compiler/protocol/": ("kernel-lib/abi/",),
+    "compiler/": ("cache/", "kernel-lib/", *LLVM),
+    "compiler/protocol/": ("cache/", "kernel-lib/abi/"),
     "kernel-lib/": (),
-    "tools/": ("cache/", *OPENCL, *PUBLIC),
-    "bench/": (*OPENCL, *PUBLIC),
+    "tools/": ("cache/", *OPENCL, EXTENSION),
+    "bench/": (*OPENCL, EXTENSION),
 }
 
 # All that an ICD loader looks up by name.
