@@ -152,14 +152,14 @@ constexpr Rule kAffine[] = {
 
 // $0 is the limit, and $1 a mask below it.
 constexpr Rule kIndices[] = {
-    {4, "(uint)$i % $0", kDeep},
-    {3, "$i & $1", kDeep},
-    {2, "(uint)$u % $0", kDeep},
     {2, "(uint)$a % $0"},
     {2, "$a & $1"},
     {2, "clamp($a, 0, $0 - 1)"},
     {1, "min((uint)$a, $0u - 1)"},
     {1, "min(max($a, 0), $0 - 1)"},
+    {4, "(uint)$i % $0", kDeep},
+    {3, "$i & $1", kDeep},
+    {2, "(uint)$u % $0", kDeep},
 };
 
 // For whole buffers. Several touch the last element, where the guard page is.

@@ -175,7 +175,7 @@ std::string Generator::declareArray() {
   scope_.places.insert(scope_.places.end(), 2, place);
   if (!want.type.isFloat() && want.type.lanes != 3 && random_.percent(30)) {
     place.type = kUChar;
-    place.pattern = fill("((uchar*)$0)[$[$1]]", {name, length * want.type.bytes()});
+    place.pattern = fill("((private uchar*)$0)[$[$1]]", {name, length * want.type.bytes()});
     scope_.places.push_back(place);
   }
   return text;
