@@ -33,21 +33,43 @@ bool isQuery(Primitive primitive) {
   return primitive < Primitive::SubGroupBallot && primitive != Primitive::Barrier && primitive != Primitive::Stop;
 }
 
+void describe(Function& function, Primitive primitive) {
+  function.setAttributes({});
+  function.setDoesNotThrow();
+  if (primitive == Primitive::Stop) function.setDoesNotReturn();
+  if (isQuery(primitive)) {
+    function.setDoesNotAccessMemory();
+    function.setWillReturn();
+    function.setSpeculatable();
+  } else {
+    function.setConvergent();
+  }
+}
+
 }  // namespace
 
-std::optional<Primitive> calledPrimitive(const Value& value) {
-  const auto* call = dyn_cast<CallInst>(&value);
-  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  if (callee == nullptr || callee->isIntrinsic()) return std::nullopt;
-  StringRef name = callee->getName();
+std::optional<Primitive> primitiveNamed(StringRef name) {
   if (!name.consume_front(kPrefix)) return std::nullopt;
   const auto* found = find(kNames, name);
   if (found == kNames.end()) return std::nullopt;
   return static_cast<Primitive>(found - kNames.begin());
 }
 
+std::optional<Primitive> calledPrimitive(const Value& value) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (callee == nullptr || callee->isIntrinsic()) return std::nullopt;
+  return primitiveNamed(callee->getName());
+}
+
 unsigned dimensionOf(const Value& call) {
   return cast<ConstantInt>(cast<CallInst>(call).getArgOperand(0))->getZExtValue();
+}
+
+void describePrimitives(Module& module) {
+  for (Function& function : module) {
+    if (const std::optional<Primitive> primitive = primitiveNamed(function.getName())) describe(function, *primitive);
+  }
 }
 
 Function* findPrimitive(const Module& module, Primitive primitive) { return module.getFunction(nameOf(primitive)); }
@@ -59,15 +81,7 @@ CallInst* callPrimitive(IRBuilderBase& builder, Primitive primitive, ArrayRef<Va
     const auto types = map_to_vector(operands, [](Value* operand) { return operand->getType(); });
     function = Function::Create(FunctionType::get(resultType(builder, primitive), types, false),
                                 Function::ExternalLinkage, nameOf(primitive), module);
-    function->setDoesNotThrow();
-    if (primitive == Primitive::Stop) function->setDoesNotReturn();
-    if (isQuery(primitive)) {
-      function->setDoesNotAccessMemory();
-      function->setWillReturn();
-      function->setSpeculatable();
-    } else {
-      function->setConvergent();
-    }
+    describe(*function, primitive);
   }
   CallInst* call = builder.CreateCall(function, operands);
   call->setCallingConv(function->getCallingConv());

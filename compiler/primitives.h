@@ -32,6 +32,8 @@ enum class Primitive {
   SubGroupBarrier,
 };
 
+std::optional<Primitive> primitiveNamed(llvm::StringRef name);
+
 // The primitive that `value` is a call to.
 std::optional<Primitive> calledPrimitive(const llvm::Value& value);
 
@@ -40,6 +42,9 @@ unsigned dimensionOf(const llvm::Value& call);
 
 llvm::CallInst* callPrimitive(llvm::IRBuilderBase& builder, Primitive primitive,
                               llvm::ArrayRef<llvm::Value*> operands = {});
+
+// Gives the module's primitives the attributes that callPrimitive() would, in place of Clang's.
+void describePrimitives(llvm::Module& module);
 
 // Null when the module does not declare it.
 llvm::Function* findPrimitive(const llvm::Module& module, Primitive primitive);

@@ -22,7 +22,7 @@ foreach(source IN LISTS sources)
   add_custom_command(
     OUTPUT ${shard}
     COMMAND ${PLUMBCL_CLANG} ${flags} -MD -MF ${name}.d -MT ${shard} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}.raw
-    COMMAND ${PLUMBCL_OPT} -passes=${passes} ${name}.raw -o ${shard}
+    COMMAND ${PLUMBCL_OPT} -mtriple=unknown -passes=${passes} ${name}.raw -o ${shard}
     DEPENDS ${source}
     DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/${name}.d
     COMMENT "Building built-ins ${source}"

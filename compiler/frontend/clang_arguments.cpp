@@ -1,0 +1,89 @@
+#include "compiler/frontend/clang_arguments.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include "compiler/frontend/source_files.h"
+#include "compiler/protocol/features.h"
+
+namespace plumbcl::compiler {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+// Counted before and after macro expansion. `#pragma clang max_tokens_total` changes it.
+constexpr unsigned kMaxTokens = 20'000'000;
+
+void add(Arguments& arguments, std::initializer_list<std::string> more) { llvm::append_range(arguments, more); }
+
+void addFeatures(Arguments& arguments, const protocol::CompileOptions& options) {
+  add(arguments, {"-cl-ext=-all", "-D__OPENCL_VERSION__=300"});
+  // Clang defines only the names that it knows, and only in the language versions where it expects them.
+  const auto enable = [&](const protocol::Feature& feature, bool define) {
+    arguments.push_back("-cl-ext=+" + std::string(feature.name));
+    if (define) arguments.push_back("-D" + std::string(feature.name));
+  };
+  for (const protocol::Feature& extension : protocol::kExtensions) enable(extension, true);
+  for (const protocol::Feature& feature : protocol::kLanguageFeatures) enable(feature, options.language_version >= 300);
+  if (!protocol::supports("__opencl_c_images")) arguments.emplace_back("-U__IMAGE_SUPPORT__");
+}
+
+void addMath(Arguments& arguments, const protocol::CompileOptions& options) {
+  add(arguments, {"-ffp-contract=on", "-cl-fp32-correctly-rounded-divide-sqrt"});
+  const std::pair<bool, const char*> flags[] = {
+      {options.single_precision_constant, "-cl-single-precision-constant"},
+      {options.math.no_signed_zeros, "-cl-no-signed-zeros"},
+      {options.math.unsafe_math_optimizations, "-cl-unsafe-math-optimizations"},
+      {options.math.finite_math_only, "-cl-finite-math-only"},
+      {options.math.fast_relaxed_math, "-cl-fast-relaxed-math"}};
+  for (const auto& [wanted, flag] : flags) {
+    if (wanted) arguments.emplace_back(flag);
+  }
+}
+
+void addWarnings(Arguments& arguments, const protocol::CompileOptions& options) {
+  // GPU compilers accept these.
+  add(arguments, {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+                  "-Wno-error=return-mismatch"});
+  // These are about how a file was saved, or about what is harmless here.
+  add(arguments, {"-Wno-null-character", "-Wno-invalid-source-encoding", "-Wno-nan-infinity-disabled",
+                  "-Wno-undefined-inline", "-Wno-static-in-inline", "-Wno-unknown-warning-option"});
+  add(arguments, {"-ferror-limit", "20"});
+  for (const std::string& warning : options.warnings) arguments.push_back("-W" + warning);
+  if (options.warnings_are_errors) arguments.emplace_back("-Werror");
+  if (options.inhibit_warnings) arguments.emplace_back("-w");
+}
+
+// Nothing about where or when the program was built may reach the bitcode.
+void addDebugInfo(Arguments& arguments, const protocol::CompileOptions& options) {
+  add(arguments,
+      {options.debug_info ? "-debug-info-kind=standalone" : "-debug-info-kind=line-tables-only", "-dwarf-version=4",
+       "-fdebug-compilation-dir=.", "-Qn", llvm::formatv("-fdebug-prefix-map={0}=", kSourceFolder),
+       llvm::formatv("-fmacro-prefix-map={0}=", kSourceFolder)});
+}
+
+}  // namespace
+
+std::vector<std::string> clangArguments(const protocol::CompileOptions& options, Declarations declarations) {
+  Arguments arguments{"-triple", "spir64-unknown-unknown", "-x", "cl", kMainFile};
+  add(arguments,
+      {llvm::formatv("-cl-std=CL{0}.{1}", options.language_version / 100, options.language_version / 10 % 10),
+       "-cl-kernel-arg-info", "-disable-free", "-fmax-tokens=" + std::to_string(kMaxTokens)});
+  // No pass runs. -O1 makes Clang emit the bodies of plain inline functions, and say where variables are declared.
+  add(arguments, {"-O1", "-relaxed-aliasing", "-fwrapv", "-fwrapv-pointer", "-fno-finite-loops",
+                  "-no-enable-noundef-analysis", "-discard-value-names"});
+  add(arguments, {"-nostdsysteminc", "-nobuiltininc", "-internal-isystem", kSystemFolder});
+  if (declarations == Declarations::OnDemand) {
+    add(arguments, {"-fdeclare-opencl-builtins", "-include", kPreludeFile});
+  } else {
+    add(arguments, {"-include", kFullPreludeFile});
+  }
+  if (options.uniform_work_group_size) arguments.emplace_back("-foffload-uniform-block");
+  addFeatures(arguments, options);
+  addMath(arguments, options);
+  addWarnings(arguments, options);
+  addDebugInfo(arguments, options);
+  return arguments;
+}
+
+}  // namespace plumbcl::compiler

@@ -1,0 +1,17 @@
+// The dialect that we compile, as Clang's own arguments.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/protocol/options.h"
+
+namespace plumbcl::compiler {
+
+// Clang's tables declare a built-in when its name is first used, which is fifty times faster than reading them all.
+enum class Declarations { OnDemand, FullHeader };
+
+// The user's macros and paths are left out: they are text that must not be taken for an argument.
+std::vector<std::string> clangArguments(const protocol::CompileOptions& options, Declarations declarations);
+
+}  // namespace plumbcl::compiler

@@ -1,0 +1,192 @@
+#include "compiler/frontend/parse.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/FileSystemStatCache.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Options/Options.h>
+#include <llvm/Support/BuryPointer.h>
+
+#include "compiler/build_error.h"
+#include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/normalise.h"
+#include "compiler/frontend/source_files.h"
+#include "compiler/lower/builtin_index.h"
+
+using namespace llvm;
+
+namespace plumbcl::compiler {
+namespace {
+
+struct Attempt : Parsed {
+  // The user declared a function with a built-in's name, and whether as an overload.
+  bool reuses_builtin_name = false;
+  bool overloads_builtin = false;
+};
+
+// Notes each header that Clang looks for. It is told that every folder exists, or it would not look inside.
+class HeaderRecorder final : public clang::FileSystemStatCache {
+ public:
+  explicit HeaderRecorder(Parsed& result) : result_(result) {}
+
+ protected:
+  std::error_code getStat(StringRef path, vfs::Status& status, bool is_file, std::unique_ptr<vfs::File>* file,
+                          vfs::FileSystem& files) override {
+    const std::error_code error = get(path, status, is_file, file, nullptr, files);
+    if (isInMemory(path)) return error;
+    if (is_file) {
+      record(path.str(), error ? nullptr : &status, files);
+    } else if (error) {
+      status = {path, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0, sys::fs::file_type::directory_file, sys::fs::all_all};
+      return {};
+    }
+    return error;
+  }
+
+ private:
+  void record(const std::string& path, const vfs::Status* status, vfs::FileSystem& files) {
+    if (status == nullptr) return result_.headers.push_back(protocol::headerMissing(path));
+    if (status->isRegularFile()) {
+      if (const auto contents = files.getBufferForFile(path)) {
+        return result_.headers.push_back(protocol::headerRead(path, (*contents)->getBuffer()));
+      }
+    }
+    result_.repeatable = false;
+  }
+
+  Parsed& result_;
+};
+
+// Notices the macros that tell the time, and ends an explosion of macros before it fills the memory.
+class MacroWatcher final : public clang::PPCallbacks {
+ public:
+  MacroWatcher(clang::Preprocessor& preprocessor, Parsed& result) : preprocessor_(preprocessor), result_(result) {
+    preprocessor.setPreprocessToken(true);
+    preprocessor.setTokenWatcher([this](const clang::Token& token) { count(token); });
+  }
+
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    count(name);
+    if (definition.getMacroInfo()->isBuiltinMacro() &&
+        is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName())) {
+      result_.repeatable = false;
+    }
+  }
+
+ private:
+  void count(const clang::Token& token) {
+    const uint64_t limit = preprocessor_.getMaxTokens();
+    if (++tokens_ <= limit || limit == 0) return;
+    // Clang cannot be stopped in the middle of an expansion. What a dying job has written becomes its log.
+    const clang::PresumedLoc place = preprocessor_.getSourceManager().getPresumedLoc(token.getLocation());
+    if (place.isValid()) errs() << sys::path::filename(place.getFilename()) << ':' << place.getLine() << ": ";
+    errs() << "error: macros expand to more than " << limit
+           << " tokens; '#pragma clang max_tokens_total N' raises the limit\n";
+    std::_Exit(1);
+  }
+
+  clang::Preprocessor& preprocessor_;
+  Parsed& result_;
+  uint64_t tokens_ = 0;
+};
+
+class EmitModule final : public clang::ASTFrontendAction {
+ public:
+  EmitModule(LLVMContext& context, Attempt& result) : context_(context), result_(result) {}
+
+ protected:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, StringRef) override {
+    clang::Preprocessor& preprocessor = clang.getPreprocessor();
+    preprocessor.addPPCallbacks(std::make_unique<MacroWatcher>(preprocessor, result_));
+    std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, "program", context_);
+    generator_ = generator.get();
+    return generator;
+  }
+
+  void EndSourceFileAction() override {
+    const clang::CompilerInstance& clang = getCompilerInstance();
+    if (!clang.getDiagnostics().hasErrorOccurred()) result_.module = generator_->ReleaseModule();
+    for (const clang::Decl* declaration : clang.getASTContext().getTranslationUnitDecl()->decls()) {
+      const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
+      if (function == nullptr || function->isImplicit() || BuiltinIndex::get().overloads(function->getName()).empty()) {
+        continue;
+      }
+      result_.reuses_builtin_name = true;
+      result_.overloads_builtin |= function->hasAttr<clang::OverloadableAttr>();
+    }
+  }
+
+ private:
+  LLVMContext& context_;
+  Attempt& result_;
+  clang::CodeGenerator* generator_ = nullptr;
+};
+
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const protocol::CompileOptions& options,
+                                                         Declarations declarations) {
+  const std::vector<std::string> arguments = clangArguments(options, declarations);
+  std::string complaints;
+  raw_string_ostream stream(complaints);
+  clang::DiagnosticOptions style;
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), style,
+                                       new clang::TextDiagnosticPrinter(stream, style));
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  const auto pointers = map_to_vector(arguments, [](const std::string& argument) { return argument.c_str(); });
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics)) throw BuildError(complaints);
+
+  clang::PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
+  for (const protocol::Macro& macro : options.macros) preprocessor.Macros.emplace_back(macro.text, macro.undefine);
+  append_range(preprocessor.Includes, options.forced_includes);
+  const auto search = [&](StringRef folder) {
+    invocation->getHeaderSearchOpts().AddPath(folder, clang::frontend::Angled, /*IsFramework=*/false,
+                                              /*IgnoreSysRoot=*/true);
+  };
+  search(StringRef(kSourceFolder).rtrim('/'));
+  for_each(options.include_folders, search);
+  search(".");
+  return invocation;
+}
+
+Attempt attempt(const protocol::CompileRequest& request, Declarations declarations, LLVMContext& context) {
+  Attempt result;
+  std::string log;
+  raw_string_ostream stream(log);
+  auto clang = std::make_unique<clang::CompilerInstance>(invocationFor(request.options, declarations));
+  clang->setVirtualFileSystem(sourceFiles(request));
+  clang->createDiagnostics(new clang::TextDiagnosticPrinter(stream, clang->getDiagnosticOpts()));
+  // This is where "1 error generated" goes.
+  clang->setVerboseOutputStream(nulls());
+  clang->createFileManager();
+  clang->getFileManager().setStatCache(std::make_unique<HeaderRecorder>(result));
+  EmitModule action(context, result);
+  clang->ExecuteAction(action);
+  BuryPointer(std::move(clang));
+
+  SmallVector<StringRef> pieces;
+  StringRef(log).split(pieces, kSourceFolder);
+  result.log = join(pieces, "");
+  return result;
+}
+
+}  // namespace
+
+void initialiseParser() { invocationFor({}, Declarations::OnDemand); }
+
+Parsed parse(const protocol::CompileRequest& request, LLVMContext& context) {
+  Attempt result = attempt(request, Declarations::OnDemand, context);
+  // Once the user has declared a name, Clang no longer looks in its tables, so the built-in overloads are hidden.
+  if (result.overloads_builtin || (result.reuses_builtin_name && result.module == nullptr)) {
+    Attempt second = attempt(request, Declarations::FullHeader, context);
+    if (second.module != nullptr || (result.overloads_builtin && result.module == nullptr)) result = std::move(second);
+  }
+  if (result.module != nullptr) normalise(*result.module);
+  return std::move(result);
+}
+
+}  // namespace plumbcl::compiler

@@ -1,0 +1,80 @@
+#include "compiler/frontend/program.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Linker/Linker.h>
+
+#include "compiler/build_error.h"
+#include "compiler/frontend/check.h"
+#include "compiler/frontend/describe.h"
+#include "compiler/lower/modules.h"
+#include "compiler/lower/passes.h"
+#include "compiler/lower/program_variables.h"
+
+using namespace llvm;
+
+namespace plumbcl::compiler {
+namespace {
+
+std::string bitcodeOf(const Module& module) {
+  SmallVector<char, 0> bytes;
+  BitcodeWriter writer(bytes);
+  writer.writeModule(module);
+  writer.writeStrtab();
+  return {bytes.begin(), bytes.end()};
+}
+
+protocol::Program makeExecutable(Module& module) {
+  SmallVector<GlobalValue*> kernels;
+  for (Function& function : module) {
+    if (isKernel(function)) kernels.push_back(&function);
+  }
+  // Besides saving work later, this gives the same bitcode to sources that differ only by something unused.
+  keepReachable(module, kernels);
+  checkCalls(module);
+  protocol::Program program{.bitcode = bitcodeOf(module), .variable_bytes = ProgramVariables(module).bytes()};
+
+  // The library is not part of a stored program, but what a kernel does depends on the built-ins that it calls.
+  const auto names = map_to_vector(kernels, [](const GlobalValue* kernel) { return kernel->getName().str(); });
+  hideDefinitions(module);
+  linkBuiltins(module);
+  checkAllDefined(module);
+  KernelDescriber describer;
+  for (const auto [kernel, name] : zip_equal(kernels, names)) {
+    program.kernels.push_back(describer.describe(*cast<Function>(kernel), name));
+  }
+  return program;
+}
+
+}  // namespace
+
+std::unique_ptr<Module> linkPrograms(ArrayRef<protocol::Program> programs, LLVMContext& context) {
+  std::string errors;
+  context.setDiagnosticHandlerCallBack(
+      [](const DiagnosticInfo* diagnostic, void* text) {
+        raw_string_ostream stream(*static_cast<std::string*>(text));
+        DiagnosticPrinterRawOStream printer(stream);
+        if (diagnostic->getSeverity() == DS_Error) diagnostic->print(printer);
+      },
+      &errors);
+  const auto read = [&](const protocol::Program& program) {
+    return orRefuse(parseBitcodeFile({program.bitcode, "program"}, context));
+  };
+  if (programs.empty()) refuse("there is nothing to link");
+  std::unique_ptr<Module> linked = read(programs.front());
+  Linker linker(*linked);
+  for (const protocol::Program& program : programs.drop_front()) {
+    if (linker.linkInModule(read(program))) refuse(errors);
+  }
+  context.setDiagnosticHandlerCallBack(nullptr);
+  return linked;
+}
+
+protocol::Program makeProgram(Module& module, protocol::ProgramKind kind) {
+  if (kind == protocol::ProgramKind::Executable) return makeExecutable(module);
+  return {.kind = kind, .bitcode = bitcodeOf(module)};
+}
+
+}  // namespace plumbcl::compiler

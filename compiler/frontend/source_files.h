@@ -1,0 +1,26 @@
+// The files that Clang sees: the request's and ours, in memory, over the real file system.
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <string>
+
+#include "compiler/protocol/messages.h"
+
+namespace plumbcl::compiler {
+
+// Holds the source and the request's headers. Logs and debug information leave it out of paths.
+inline constexpr const char* kSourceFolder = "/<plumbcl>/source/";
+inline constexpr const char* kMainFile = "/<plumbcl>/source/program.cl";
+
+inline constexpr const char* kSystemFolder = "/<plumbcl>/system/";
+// Each precedes the source: the first has types and macros, the second also declares every built-in.
+inline constexpr const char* kPreludeFile = "/<plumbcl>/system/prelude.h";
+inline constexpr const char* kFullPreludeFile = "/<plumbcl>/system/full-prelude.h";
+
+inline bool isInMemory(llvm::StringRef path) { return path.starts_with("/<plumbcl>"); }
+
+// Throws BuildError when a text is not in an encoding that we read.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> sourceFiles(const protocol::CompileRequest& request);
+
+}  // namespace plumbcl::compiler

@@ -1,0 +1,40 @@
+// The steps from portable bitcode to what an executor starts from. prepare_kernel.cpp has their order; the file of
+// each explains it.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "compiler/protocol/program.h"
+
+namespace plumbcl::compiler {
+
+// Gives the user's code a meaning where LLVM would give it none.
+void defineBehaviour(llvm::Function& function);
+
+// Lets vectors lie at any address that suits their elements.
+void relaxAlignment(llvm::Function& function);
+
+// Defines every declared symbol that the library has or can stand in for, and all that those need.
+void linkBuiltins(llvm::Module& module);
+
+// Says of each multiply-add whether it is fused. It may declare built-ins.
+void decideContraction(llvm::Module& module, bool has_fma);
+
+// Images, samplers and events become pointers and integers.
+void lowerOpaqueTypes(llvm::Module& module);
+
+// Whether lowerOpaqueTypes() answers calls to this declaration.
+bool convertsHandle(const llvm::Function& function);
+
+void lowerPrintf(llvm::Module& module);
+
+// Answers the primitives that are the same for both executors.
+void answerKernelQueries(llvm::Module& module, const protocol::KernelInfo& info);
+
+// Returns the function that replaces `kernel`, with parameters as protocol::Passing has them.
+llvm::Function& passBytesByAddress(llvm::Function& kernel, const protocol::KernelInfo& info);
+
+// False when nothing is written through `pointer` or through any pointer derived from it.
+bool mayWriteThrough(const llvm::Value& pointer);
+
+}  // namespace plumbcl::compiler

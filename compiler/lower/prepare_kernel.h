@@ -1,0 +1,25 @@
+// The start of the second stage, which both executors share.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+
+#include "compiler/protocol/program.h"
+#include "compiler/protocol/variant.h"
+
+namespace plumbcl::compiler {
+
+struct PreparedKernel {
+  std::unique_ptr<llvm::Module> module;
+  // The module's only external definition.
+  llvm::Function* kernel;
+};
+
+// One kernel of `program` in the form that compiler/fast_path.h describes. Throws BuildError.
+PreparedKernel prepareKernel(const protocol::Program& program, const protocol::KernelInfo& info,
+                             const protocol::VariantSpec& spec, llvm::TargetMachine& machine,
+                             llvm::LLVMContext& context);
+
+}  // namespace plumbcl::compiler

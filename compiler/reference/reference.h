@@ -1,0 +1,13 @@
+// The reference variant: one work-item's code, unoptimised. kernel-lib/abi/work_item.h is its interface.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include "compiler/protocol/variant.h"
+
+namespace plumbcl::compiler {
+
+// Replaces `kernel`, as prepareKernel() leaves it, by `plumb_reference`.
+protocol::VariantInfo buildReference(llvm::Function& kernel);
+
+}  // namespace plumbcl::compiler
