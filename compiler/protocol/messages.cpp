@@ -50,7 +50,7 @@ PLUMBCL_RECORD(Facts, local_size, no_global_offset, small_range, small_buffers, 
 PLUMBCL_RECORD(Tuning, width, disabled, check_shapes)
 PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning)
 PLUMBCL_RECORD(Remark, pass, applied, line, message)
-PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, width, may_wait, remarks)
+PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, remarks)
 PLUMBCL_RECORD(Variant, info, shared_object)
 
 PLUMBCL_RECORD(MathOptions, denorms_are_zero, mad_enable, no_signed_zeros, unsafe_math_optimizations, finite_math_only,
