@@ -21,6 +21,8 @@ struct EntryPoints {
   explicit EntryPoints(void (*fill)(cl_icd_dispatch& table)) { fill(runtime::dispatchTable()); }
 };
 
+void refuseUnfilledSlots(cl_icd_dispatch& table);
+
 // A function that clGetExtensionFunctionAddress finds. Define these at namespace scope.
 class ExtensionFunction {
  public:

@@ -1,6 +1,7 @@
 // A device: some of the machine's CPUs, and the limits that calls are checked against.
 #pragma once
 
+#include <compare>
 #include <span>
 #include <vector>
 
@@ -23,15 +24,39 @@ class Device final : public Object<cl_device_id, Kind::Device> {
   static constexpr size_t kMaxConstantBufferBytes = size_t{128} << 20;
   static constexpr size_t kMaxGlobalVariableBytes = size_t{128} << 20;
   static constexpr size_t kPrintfBufferBytes = size_t{16} << 20;
+  static constexpr size_t kMaxImage2dSize = 16384;
+  static constexpr size_t kMaxImage3dSize = 2048;
+  static constexpr size_t kMaxImageArraySize = 2048;
+  static constexpr size_t kMaxImageBufferPixels = size_t{1} << 27;
+  static constexpr cl_uint kMaxImageArguments = 128;
+  static constexpr cl_uint kMaxSamplers = 128;
 
   static uint64_t globalMemoryBytes();
   static uint64_t maxAllocationBytes();
 
-  // `units` has the CPU of each compute unit. A root device has no parent and no partition type.
-  Device(std::vector<unsigned> units, Ref<Device> parent, std::vector<cl_device_partition_property> partition_type);
+  struct ComputeUnit {
+    // Among the root device's.
+    unsigned index = 0;
+    // Decides its affinity domains.
+    unsigned cpu = 0;
 
-  cl_uint computeUnits() const { return units_.size(); }
-  std::span<const unsigned> units() const { return units_; }
+    auto operator<=>(const ComputeUnit&) const = default;
+  };
+
+  // A device's part of the machine: a worker for each unit, which may run on any of `cpus`.
+  struct Share {
+    std::vector<ComputeUnit> units;
+    std::vector<unsigned> cpus;
+
+    auto operator<=>(const Share&) const = default;
+  };
+
+  // A root device has no parent and no partition type.
+  explicit Device(Share share, Ref<Device> parent = nullptr,
+                  std::vector<cl_device_partition_property> partition_type = {});
+
+  cl_uint computeUnits() const { return share_.units.size(); }
+  const Share& share() const { return share_; }
   Device* parent() const { return parent_.get(); }
   std::span<const cl_device_partition_property> partitionType() const { return partition_type_; }
 
@@ -41,7 +66,7 @@ class Device final : public Object<cl_device_id, Kind::Device> {
   scheduler::Pool& pool() const;
 
  private:
-  std::vector<unsigned> units_;
+  Share share_;
   Ref<Device> parent_;
   std::vector<cl_device_partition_property> partition_type_;
 };

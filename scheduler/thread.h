@@ -27,8 +27,19 @@ void sleepWhile(const std::atomic<uint32_t>& word, uint32_t value);
 void sleepWhile(const std::atomic<uint32_t>& word, uint32_t value, std::chrono::nanoseconds limit);
 void wakeAll(const std::atomic<uint32_t>& word);
 
-// One step of a busy wait.
-inline void relax() { __builtin_ia32_pause(); }
+// A busy wait of limited length:  for (Spin spin(20us); !ready() && spin.again();) {}
+class Spin {
+ public:
+  explicit Spin(std::chrono::nanoseconds limit) : limit_(limit.count()) {}
+
+  // Pauses for a moment. False once the time is up, counted from the first call.
+  bool again();
+  void restart() { deadline_ = 0; }
+
+ private:
+  uint64_t limit_;
+  uint64_t deadline_ = 0;
+};
 
 // While one lives, the thread rounds to nearest, keeps subnormals and masks floating-point traps. Afterwards its mode
 // and its exception flags are as they were.
