@@ -28,6 +28,12 @@ target_include_directories(plumbcl_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_precompile_headers(plumbcl_compiler PRIVATE llvm_headers.h)
 target_link_libraries(plumbcl_compiler PUBLIC plumbcl_protocol ${archives} ZLIB::ZLIB PkgConfig::ZSTD)
 
+add_executable(plumbcl_sharder sharder/main.cpp lower/mangling.cpp)
+set_target_properties(plumbcl_sharder PROPERTIES OUTPUT_NAME plumbcl-sharder
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(plumbcl_sharder SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(plumbcl_sharder PRIVATE LLVM)
+
 # What ends up inside kernels is built by Clang alone, whatever the flags of this build.
 set(resources ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
 set(builtin_archive ${CMAKE_BINARY_DIR}/kernel-lib/builtins.a)

@@ -1,5 +1,5 @@
-# The built-in library. Each source file becomes one shard of portable bitcode, and an archive's symbol table is the
-# index: compiling a kernel reads only the shards that it calls.
+# The built-in library. Each name becomes one shard of portable bitcode, and an archive's symbol table is the index:
+# compiling a kernel reads only the shards that it calls.
 
 find_program(PLUMBCL_OPT opt-22 REQUIRED)
 find_program(PLUMBCL_AR llvm-ar-22 REQUIRED)
@@ -18,12 +18,13 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cl)
 set(shards)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "/(.*)\\.cl$" "-\\1" name ${source})
-  set(shard ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+  set(shard ${CMAKE_CURRENT_BINARY_DIR}/${name}.a)
   add_custom_command(
     OUTPUT ${shard}
     COMMAND ${PLUMBCL_CLANG} ${flags} -MD -MF ${name}.d -MT ${shard} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}.raw
-    COMMAND ${PLUMBCL_OPT} -mtriple=unknown -passes=${passes} ${name}.raw -o ${shard}
-    DEPENDS ${source}
+    COMMAND ${PLUMBCL_OPT} -mtriple=unknown -passes=${passes} ${name}.raw -o ${name}.bc
+    COMMAND plumbcl_sharder ${name}.bc ${shard}
+    DEPENDS ${source} plumbcl_sharder
     DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/${name}.d
     COMMENT "Building built-ins ${source}"
     VERBATIM)
@@ -34,7 +35,7 @@ set(archive ${CMAKE_CURRENT_BINARY_DIR}/builtins.a)
 add_custom_command(
   OUTPUT ${archive}
   COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
-  COMMAND ${PLUMBCL_AR} qcsD ${archive} ${shards}
+  COMMAND ${PLUMBCL_AR} qcsDL ${archive} ${shards}
   DEPENDS ${shards}
   COMMENT "Indexing the built-ins"
   VERBATIM)

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "compiler/embedded.h"
-#include "compiler/lower/signature.h"
+#include "compiler/lower/mangling.h"
 
 using namespace llvm;
 

@@ -28,7 +28,7 @@ class Importer {
       Shard& shard = open(*builtin);
       GlobalValue* definition = shard.module->getNamedValue(builtin->symbol);
       shard.wanted.push_back(definition);
-      requireReferencesOf(*definition);
+      for (const GlobalValue* referenced : referencesOf(*definition)) require(*referenced);
     } else if (const auto* function = dyn_cast<Function>(&symbol)) {
       synthesise(*function);
     }
@@ -59,17 +59,6 @@ class Importer {
     return shard;
   }
 
-  void requireReferencesOf(GlobalValue& definition) {
-    for (GlobalValue* referenced : referencesOf(definition)) {
-      if (!referenced->hasLocalLinkage()) {
-        require(*referenced);
-      } else if (visited_.insert(referenced).second) {
-        // The mover brings these along by itself.
-        requireReferencesOf(*referenced);
-      }
-    }
-  }
-
   void synthesise(const Function& missing) {
     const Builtin* builtin = findSubstitute(missing);
     if (builtin == nullptr) return;
@@ -87,7 +76,6 @@ class Importer {
   Module& module_;
   MapVector<const char*, Shard> shards_;
   StringSet<> required_;
-  SmallPtrSet<GlobalValue*, 16> visited_;
 };
 
 }  // namespace

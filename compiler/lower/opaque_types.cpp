@@ -2,9 +2,9 @@
 // pointer to its descriptor, a sampler its CLK_* bits in 64, and an event a pointer.
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/lower/mangling.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/passes.h"
-#include "compiler/lower/signature.h"
 #include "compiler/primitives.h"
 
 using namespace llvm;

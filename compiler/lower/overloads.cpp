@@ -5,7 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "compiler/build_error.h"
-#include "compiler/lower/signature.h"
+#include "compiler/lower/mangling.h"
 #include "compiler/primitives.h"
 
 using namespace llvm;

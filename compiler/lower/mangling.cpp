@@ -1,4 +1,4 @@
-#include "compiler/lower/signature.h"
+#include "compiler/lower/mangling.h"
 
 #include <llvm/ADT/StringExtras.h>
 
