@@ -19,6 +19,10 @@ class Command {
 
   // A waiting thread may have only 256 KiB of stack left. A worker has scheduler::kThreadStackBytes.
   virtual bool needsWorkerStack() const { return false; }
+
+  // Whether it is sure to end within a few microseconds. If so, even a non-blocking call runs it when nothing is ahead
+  // of it, which is cheaper than handing it to another core.
+  virtual bool isInstant() const { return false; }
 };
 
 // For commands that only take their place in the order: markers, and whatever shared memory makes unnecessary.
@@ -28,6 +32,7 @@ class EmptyCommand final : public Command {
 
   cl_command_type type() const override { return type_; }
   void run() override {}
+  bool isInstant() const override { return true; }
 
  private:
   cl_command_type type_;

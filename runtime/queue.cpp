@@ -10,7 +10,7 @@ namespace {
 class Execution final : public scheduler::Task {
  public:
   Execution(std::unique_ptr<Command> command, cl_context context, bool timed)
-      : Task({.timed = timed, .needs_worker_stack = command->needsWorkerStack()}),
+      : Task({.timed = timed, .needs_worker_stack = command->needsWorkerStack(), .instant = command->isInstant()}),
         command_(std::move(command)),
         context_(context) {}
 

@@ -79,7 +79,8 @@ void Copy::run() {
 
 Fill::Fill(cl_command_type type, Location to, Extent extent, std::span<const std::byte> pattern)
     : type_(type), to_(std::move(to)), extent_(isDense(to_, extent) ? asOneRow(extent) : extent) {
-  for (size_t i = 0; i < tile_.size(); ++i) tile_[i] = pattern[i & (pattern.size() - 1)];
+  std::memcpy(tile_.data(), pattern.data(), pattern.size());
+  for (size_t done = pattern.size(); done < tile_.size(); done *= 2) std::memcpy(&tile_[done], tile_.data(), done);
 }
 
 void Fill::run() {

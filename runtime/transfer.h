@@ -17,6 +17,9 @@ struct Extent {
   size_t row_bytes = 0;
   size_t rows = 1;
   size_t slices = 1;
+
+  // Takes a microsecond or so to move.
+  bool isSmall() const { return rows * slices <= 64 && row_bytes * rows * slices <= 32768; }
 };
 
 // Where a box starts and how it is laid out. A single row needs no pitches.
@@ -48,6 +51,7 @@ class Copy final : public Command {
 
   cl_command_type type() const override { return type_; }
   void run() override;
+  bool isInstant() const override { return extent_.isSmall(); }
 
  private:
   cl_command_type type_;
@@ -65,6 +69,7 @@ class Fill final : public Command {
 
   cl_command_type type() const override { return type_; }
   void run() override;
+  bool isInstant() const override { return extent_.isSmall(); }
 
  private:
   void fill(std::byte* to, size_t size) const;
@@ -83,6 +88,7 @@ class UseMemory final : public Command {
 
   cl_command_type type() const override { return type_; }
   void run() override {}
+  bool isInstant() const override { return true; }
 
  private:
   cl_command_type type_;

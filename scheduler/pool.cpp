@@ -98,12 +98,7 @@ bool Pool::runReady(Seat& seat, const Task* goal) {
     if (!task) return ran;
 
     hurry();
-    int outcome = task->outcome();
-    if (outcome == 0) {
-      const DefaultFloatMode float_mode;
-      outcome = task->run();
-    }
-    task->dispose();
+    const int outcome = task->execute();
     lock.lock();
     farewell = task->finish(outcome, this);
   }
@@ -146,9 +141,33 @@ void Pool::spread(Seat& seat, const Split& split, RangeBody body) {
   job.finish();
 }
 
-void Pool::workTowards(const Task& goal) {
+Seat* Pool::borrowSeat() {
   const bool may_work = waiters_ == Waiters::Work && !current.seat && freeStackBytes() >= kWaiterStackBytes;
-  if (Seat* seat = may_work ? crew_.borrowSeat() : nullptr) {
+  return may_work ? crew_.borrowSeat() : nullptr;
+}
+
+bool Pool::tryRunAtOnce(Task& task, std::unique_lock<GlobalMutex>& lock) {
+  Seat* seat = borrowSeat();
+  if (!seat) return false;
+  {
+    const Sitting sitting(*this, *seat);
+    seat->task = &task;
+    task.advance(Task::kReady);
+    task.advance(Task::kRunning);
+    lock.unlock();
+    const int outcome = task.execute();
+    lock.lock();
+    seat->task = nullptr;
+    Task::Farewell farewell = task.finish(outcome, nullptr);
+    lock.unlock();
+    farewell.deliver();
+  }
+  if (offersWork()) crew_.watch();
+  return true;
+}
+
+void Pool::workTowards(const Task& goal) {
+  if (Seat* seat = borrowSeat()) {
     const Sitting sitting(*this, *seat);
     for (Spin spin(kWaiterSpin); !goal.finished();) {
       const uint64_t oldest = oldest_ready_;

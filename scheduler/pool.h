@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
 #include "scheduler/crew.h"
@@ -13,6 +14,7 @@
 
 namespace plumbcl::scheduler {
 
+class GlobalMutex;
 class Task;
 
 class Pool {
@@ -37,7 +39,8 @@ class Pool {
 
  private:
   friend class Stream;
-  friend class Task;
+  friend class GlobalMutex;
+class Task;
   friend void parallelFor(const Split& split, RangeBody body);
 
   Pool(std::vector<Cpus> places, Waiters waiters);
@@ -47,6 +50,8 @@ class Pool {
   void addReady(Task& task);
   void announceReady();
   Task* takeReady(const Task* goal);
+  // Runs a task that is ready but not listed on the calling thread, and then has released the lock.
+  bool tryRunAtOnce(Task& task, std::unique_lock<GlobalMutex>& lock);
 
   void watch() { crew_.watch(); }
   bool offersWork() const { return oldest_ready_ != 0 || open_jobs_ != 0; }
@@ -57,6 +62,8 @@ class Pool {
   bool joinJob(Seat& seat, const Task* goal);
   void spread(Seat& seat, const Split& split, RangeBody body);
 
+  // Null unless the calling thread is fit to work and a seat is free.
+  Seat* borrowSeat();
   void workTowards(const Task& goal);
   [[noreturn]] void serve(Seat& seat);
   void search(Seat& seat, bool keep_looking);
@@ -69,7 +76,7 @@ class Pool {
 
   alignas(64) Task* ready_ = nullptr;
   Task** ready_end_ = &ready_;
-  std::atomic<uint64_t> submissions_{0};
+  alignas(64) std::atomic<uint64_t> submissions_{0};
 
   // What idle workers poll: the sequence number of the first ready task, or 0, and the jobs that admit helpers.
   alignas(64) std::atomic<uint64_t> oldest_ready_{0};

@@ -126,6 +126,16 @@ Task::Farewell Task::finish(int outcome, const Pool* running_pool) {
   return {std::move(self_)};
 }
 
+int Task::execute() {
+  int result = outcome();
+  if (result == 0) {
+    const DefaultFloatMode float_mode;
+    result = run();
+  }
+  dispose();
+  return result;
+}
+
 void Task::Farewell::deliver() {
   if (task && task->has_sleepers_) wakeAll(task->state_);
   task.reset();
@@ -183,6 +193,8 @@ void Stream::submit(std::shared_ptr<Task> submitted, std::span<const std::shared
   task.self_ = std::move(submitted);
   if (task.unfinished_prerequisites_ > 0) return;
 
+  const bool runs_here = (about_to_wait || task.traits_.instant) && !task.traits_.needs_worker_stack;
+  if (runs_here && pool_.tryRunAtOnce(task, lock)) return;
   pool_.addReady(task);
   pool_.announceReady();
   lock.unlock();

@@ -41,6 +41,8 @@ class Task : StreamLink {
   struct Traits {
     bool timed = false;
     bool needs_worker_stack = false;
+    // Sure to end sooner than it could be handed to another thread, so whoever submits it runs it if it is ready.
+    bool instant = false;
   };
 
   // A task that enters no stream is finished by hand.
@@ -99,6 +101,9 @@ class Task : StreamLink {
   Farewell finish(int outcome, const Pool* running_pool);
   bool directlyNeeds(const Task& other) const;
 
+  // Runs it unless it is doomed, disposes of it, and returns the outcome.
+  int execute();
+
   // Whether the order of their stream puts `other` before this task, or they are the same.
   bool follows(const Task& other) const;
 
@@ -143,7 +148,8 @@ class Stream {
   // Unfinished tasks carry on.
   ~Stream();
 
-  // The task runs soon after it is ready, whether or not anyone waits. `about_to_wait` promises a call of its wait().
+  // The task runs soon after it is ready, whether or not anyone waits. `about_to_wait` promises a call of its wait(), and
+  // lets this call run it.
   void submit(std::shared_ptr<Task> task, std::span<const std::shared_ptr<Task>> prerequisites, Ordering ordering,
               bool about_to_wait = false);
 
