@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
+#include <memory>
 
 namespace plumbcl::cache {
 
@@ -50,6 +52,11 @@ std::optional<std::string> readFile(const std::string& path) {
   std::string contents(status.st_size, '\0');
   if (!readExactly(file.get(), contents.data(), contents.size())) return std::nullopt;
   return contents;
+}
+
+std::string workingDirectory() {
+  const std::unique_ptr<char, decltype(&std::free)> path(getcwd(nullptr, 0), &std::free);
+  return path ? path.get() : "";
 }
 
 }  // namespace plumbcl::cache

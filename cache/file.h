@@ -37,4 +37,7 @@ bool writeFile(int descriptor, std::string_view bytes);
 // Nothing unless it is a regular file that can be read.
 std::optional<std::string> readFile(const std::string& path);
 
+// Empty when it has been deleted.
+std::string workingDirectory();
+
 }  // namespace plumbcl::cache

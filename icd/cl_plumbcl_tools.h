@@ -19,8 +19,8 @@ typedef cl_int(CL_API_CALL* clGetKernelReportPLUMBCL_fn)(cl_kernel kernel, cl_de
                                                          const size_t* local_work_size, size_t param_value_size,
                                                          void* param_value, size_t* param_value_size_ret);
 
-/* Describes the code of the launch that was last enqueued through this handle. Returns CL_INVALID_OPERATION when there
- * has been none. */
+/* Describes the code of the launch that last started to run, through any handle of this program's kernel. Returns
+ * CL_INVALID_OPERATION when there has been none. */
 typedef cl_int(CL_API_CALL* clGetLastLaunchReportPLUMBCL_fn)(cl_kernel kernel, size_t param_value_size,
                                                              void* param_value, size_t* param_value_size_ret);
 

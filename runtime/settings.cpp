@@ -12,6 +12,7 @@ namespace plumbcl::runtime {
 namespace {
 
 constexpr unsigned kMaxThreads = 1024;
+constexpr unsigned kMaxLimit = 10'000'000;
 
 std::string variable(const char* name) {
   const char* value = secure_getenv(name);
@@ -58,6 +59,10 @@ const Settings& settings() {
       .log = logLevel("PLUMBCL_LOG"),
       .threads = number("PLUMBCL_THREADS", kMaxThreads),
       .cache_dir = variable("PLUMBCL_CACHE_DIR"),
+      .cache_megabytes = number("PLUMBCL_CACHE_MEGABYTES", kMaxLimit),
+      .compile_seconds = number("PLUMBCL_COMPILE_SECONDS", kMaxLimit),
+      .compile_megabytes = number("PLUMBCL_COMPILE_MEGABYTES", kMaxLimit),
+      .options = variable("PLUMBCL_OPTIONS"),
   };
   return *instance;
 }

@@ -15,6 +15,12 @@ struct Settings {
   unsigned threads = 0;
   // PLUMBCL_CACHE_DIR; empty leaves it to the cache.
   std::string cache_dir;
+  // PLUMBCL_CACHE_MEGABYTES, PLUMBCL_COMPILE_SECONDS and PLUMBCL_COMPILE_MEGABYTES; 0 leaves the default.
+  unsigned cache_megabytes = 0;
+  unsigned compile_seconds = 0;
+  unsigned compile_megabytes = 0;
+  // PLUMBCL_OPTIONS, added to the options of every build.
+  std::string options;
 };
 
 const Settings& settings();

@@ -106,6 +106,13 @@ uint32_t vectorWidth(std::string_view word, std::string_view digits) {
   return width;
 }
 
+InstructionSet instructionSet(std::string_view word, std::string_view name) {
+  if (name == "sse4") return InstructionSet::Sse4;
+  if (name == "avx2") return InstructionSet::Avx2;
+  if (name == "avx512") return InstructionSet::Avx512;
+  refuse(word, "needs sse4, avx2 or avx512");
+}
+
 void appendNames(std::string_view list, std::vector<std::string>& names) {
   while (!list.empty()) {
     const std::string_view name = list.substr(0, list.find(','));
@@ -121,6 +128,8 @@ bool parseRun(std::string_view word, RunOptions& options) {
     options.generic = true;
   } else if (word == "-plumbcl-check-shapes") {
     options.tuning.check_shapes = true;
+  } else if (const auto name = after(word, "-plumbcl-isa=")) {
+    options.instruction_set = instructionSet(word, *name);
   } else if (const auto digits = after(word, "-plumbcl-width=")) {
     options.tuning.width = vectorWidth(word, *digits);
   } else if (const auto passes = after(word, "-plumbcl-disable=")) {

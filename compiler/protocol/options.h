@@ -53,8 +53,12 @@ struct LinkOptions {
   MathOptions math;
 };
 
+enum class InstructionSet : uint8_t { Sse4, Avx2, Avx512 };
+
 // The -plumbcl-* options. They choose how kernels run, and leave the Program as it is.
 struct RunOptions {
+  // The most that the code may use of what the processor has.
+  InstructionSet instruction_set = InstructionSet::Avx512;
   Executor executor = Executor::Optimised;
   Tuning tuning;
   // Rely on no fact about a launch.

@@ -1,0 +1,61 @@
+#include "compiler/protocol/client.h"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "compiler/protocol/spawn.h"
+
+namespace plumbcl::protocol {
+namespace {
+
+std::pair<cache::Descriptor, cache::Descriptor> socketPair(int type) {
+  int ends[2] = {-1, -1};
+  socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends);
+  std::pair pair{cache::Descriptor(ends[0]), cache::Descriptor(ends[1])};
+  if (!pair.first || !pair.second) throw std::system_error(errno, std::generic_category(), "cannot make a socket");
+  return pair;
+}
+
+ino_t socketInode(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+}  // namespace
+
+cache::Descriptor HelperProcess::openChannel(JobLimits limits) {
+  // First, since a new socket could take the number of one that the host has closed.
+  const bool connected = isConnected();
+  auto [ours, theirs] = socketPair(SOCK_STREAM);
+  if (!connected || !sendOffer(control_.get(), theirs.get(), limits)) {
+    start();
+    // If even this fails, exchange() finds the channel closed.
+    sendOffer(control_.get(), theirs.get(), limits);
+  }
+  return std::move(ours);
+}
+
+// Daemons close every descriptor, after which the number may be somebody else's.
+bool HelperProcess::isConnected() {
+  if (control_ && socketInode(control_.get()) != control_inode_) control_.release();
+  return static_cast<bool>(control_);
+}
+
+void HelperProcess::start() {
+  auto [ours, theirs] = socketPair(SOCK_SEQPACKET);
+  spawnUnnoticed(path_, theirs.get(), kControlDescriptor);
+  control_ = std::move(ours);
+  control_inode_ = socketInode(control_.get());
+}
+
+std::optional<std::string> exchange(int channel, std::string_view request) {
+  // A job that dies before it has read everything is still answered for.
+  sendFrame(channel, request);
+  return receiveFrame(channel);
+}
+
+}  // namespace plumbcl::protocol

@@ -1,0 +1,80 @@
+#include "runtime/code/code_source.h"
+
+#include "runtime/code/compiler.h"
+#include "runtime/code/shared_object.h"
+#include "runtime/code/target.h"
+#include "runtime/error.h"
+#include "runtime/log.h"
+
+namespace plumbcl::runtime {
+
+using protocol::Executor;
+
+CodeSource::CodeSource(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options)
+    : program_(std::move(program)),
+      options_(std::move(options)),
+      target_(hostTarget(options_.instruction_set)),
+      digest_(cache::digest(protocol::encode(*program_))) {
+  if (program_->for_debugger) options_.executor = Executor::Reference;
+}
+
+protocol::VariantSpec CodeSource::referenceSpec(const protocol::KernelInfo& kernel) const {
+  return {.kernel = kernel.name, .executor = Executor::Reference, .target = target_};
+}
+
+protocol::VariantSpec CodeSource::wantedSpec(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {
+  // The initialiser runs once, so optimising it would only lose time.
+  if (options_.executor == Executor::Reference || kernel.name == protocol::kInitialiserKernel) {
+    return referenceSpec(kernel);
+  }
+  return {.kernel = kernel.name, .target = target_, .facts = facts, .tuning = options_.tuning};
+}
+
+std::optional<MachineCode> CodeSource::find(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {
+  const protocol::VariantSpec spec = wantedSpec(kernel, facts);
+  std::optional<protocol::Variant> variant = cachedVariant(variantKey(digest_, spec));
+  if (!variant) return std::nullopt;
+  MachineCode code = load(spec, std::move(*variant), "cache hit for");
+  return code.function ? std::optional(std::move(code)) : std::nullopt;
+}
+
+MachineCode CodeSource::generate(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {
+  const protocol::VariantSpec spec = wantedSpec(kernel, facts);
+  MachineCode code = generate(kernel, spec);
+  if (code.function || spec.executor == Executor::Reference) return code;
+
+  log(LogLevel::Error, "kernel " + kernel.name + " falls back to the slow reference executor: " + code.failure);
+  MachineCode fallback = generate(kernel, referenceSpec(kernel));
+  fallback.failure = fallback.function ? code.failure : fallback.failure;
+  return fallback;
+}
+
+MachineCode CodeSource::generate(const protocol::KernelInfo& kernel, const protocol::VariantSpec& spec) const {
+  // The other kernels' descriptions would make a large program's compile time quadratic.
+  protocol::Program program{
+      .bitcode = program_->bitcode, .variable_bytes = program_->variable_bytes, .for_debugger = program_->for_debugger};
+  if (kernel.name != protocol::kInitialiserKernel) program.kernels.push_back(kernel);
+  protocol::Reply reply = generateVariant(variantKey(digest_, spec), {std::move(program), spec});
+  if (!reply.success) return {.executor = spec.executor, .failure = reply.log.empty() ? "no reason given" : reply.log};
+  if (!reply.log.empty()) log(LogLevel::Info, reply.log);
+  return load(spec, std::move(reply.variant), "new code for");
+}
+
+MachineCode CodeSource::load(const protocol::VariantSpec& spec, protocol::Variant variant, const char* origin) const {
+  const bool is_reference = spec.executor == Executor::Reference;
+  MachineCode code{.executor = spec.executor, .facts = spec.facts, .info = std::move(variant.info)};
+  try {
+    code.function =
+        loadFunction(variant.shared_object, is_reference ? "plumb_reference" : "plumb_entry", program_->for_debugger);
+  } catch (const Error& error) {
+    code.failure = error.what();
+    return code;
+  }
+  if (logs(LogLevel::Info)) {
+    const std::string how = is_reference ? "reference executor" : "width " + std::to_string(code.info.width);
+    log(LogLevel::Info, std::string(origin) + " kernel " + spec.kernel + ": " + how);
+  }
+  return code;
+}
+
+}  // namespace plumbcl::runtime

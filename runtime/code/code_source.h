@@ -1,0 +1,50 @@
+// Where a program's machine code comes from: the cache, the helper, or, if the optimiser fails, the reference variant.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cache/digest.h"
+#include "compiler/protocol/options.h"
+#include "compiler/protocol/program.h"
+#include "compiler/protocol/variant.h"
+
+namespace plumbcl::runtime {
+
+struct MachineCode {
+  protocol::Executor executor = protocol::Executor::Optimised;
+  // What it relies on.
+  protocol::Facts facts;
+  protocol::VariantInfo info;
+  // A PlumbEntry or a reference kernel. Null when there is no code at all.
+  std::shared_ptr<void> function;
+  // Why the code that was asked for could not be had. Empty when it could.
+  std::string failure;
+};
+
+class CodeSource {
+ public:
+  CodeSource(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options);
+
+  const protocol::Program& program() const { return *program_; }
+  const protocol::RunOptions& options() const { return options_; }
+
+  // Quick, and starts no compiler.
+  std::optional<MachineCode> find(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const;
+  // Waits for the compiler.
+  MachineCode generate(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const;
+
+ private:
+  protocol::VariantSpec wantedSpec(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const;
+  protocol::VariantSpec referenceSpec(const protocol::KernelInfo& kernel) const;
+  MachineCode generate(const protocol::KernelInfo& kernel, const protocol::VariantSpec& spec) const;
+  MachineCode load(const protocol::VariantSpec& spec, protocol::Variant variant, const char* origin) const;
+
+  std::shared_ptr<const protocol::Program> program_;
+  protocol::RunOptions options_;
+  protocol::Target target_;
+  cache::Digest digest_;
+};
+
+}  // namespace plumbcl::runtime

@@ -1,0 +1,12 @@
+// Threads that wait for the compiler, so that no application thread or worker has to, and so that the kernels of
+// several launches compile side by side. They exist only while there is work, and nothing waits for them at exit.
+#pragma once
+
+#include <functional>
+
+namespace plumbcl::runtime {
+
+// `job` may not throw. It runs on the calling thread if the system refuses another.
+void compileInBackground(std::function<void()> job);
+
+}  // namespace plumbcl::runtime

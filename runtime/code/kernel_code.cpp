@@ -1,0 +1,140 @@
+#include "runtime/code/kernel_code.h"
+
+#include <unistd.h>
+
+#include <tuple>
+
+#include "runtime/code/compile_queue.h"
+#include "runtime/error.h"
+
+namespace plumbcl::runtime {
+namespace {
+
+using protocol::Facts;
+
+// About what a compile costs divided by the gain that is usual. A program that ends sooner starts no compiler for it.
+constexpr uint64_t kWorthCompilingNanoseconds = 10'000'000;
+
+// Whether code that relies on `assumed` is valid where `facts` hold.
+bool holds(const Facts& assumed, const Facts& facts) {
+  return (assumed.local_size[0] == 0 || assumed.local_size == facts.local_size) &&
+         (!assumed.no_global_offset || facts.no_global_offset) && (!assumed.small_range || facts.small_range) &&
+         (!assumed.small_buffers || facts.small_buffers) && (!assumed.disjoint_buffers || facts.disjoint_buffers);
+}
+
+// Greater is faster.
+auto merit(const Variant& variant) {
+  const bool ready = variant.isReady();
+  const Facts& facts = variant.facts();
+  return std::tuple(ready, ready && variant.code().function, ready && variant.code().failure.empty(),
+                    facts.local_size[0] != 0,
+                    facts.no_global_offset + facts.small_range + facts.small_buffers + facts.disjoint_buffers);
+}
+
+}  // namespace
+
+void Variant::publish(MachineCode code) {
+  code_ = std::move(code);
+  state_.store(kReady, std::memory_order_release);
+  compilation_->finishByHand(0);
+}
+
+KernelCode::~KernelCode() {
+  for (const std::atomic<Variant*>& variant : variants_) delete variant.load();
+}
+
+Facts KernelCode::genericFacts(const Facts& facts) const {
+  return info_.required_local_size[0] != 0 ? Facts{.local_size = facts.local_size} : Facts{};
+}
+
+Facts KernelCode::usefulFacts(const Facts& facts) const {
+  const protocol::RunOptions& options = source_->options();
+  return options.generic || options.executor == protocol::Executor::Reference ? Facts{} : facts;
+}
+
+Variant* KernelCode::findOrAdd(const Facts& facts, size_t limit) {
+  std::unique_ptr<Variant> added;
+  for (size_t index = 0; index < variants_.size(); ++index) {
+    Variant* variant = variants_[index].load(std::memory_order_acquire);
+    if (variant == nullptr) {
+      if (index >= limit) break;
+      if (!added) {
+        added = std::make_unique<Variant>(facts);
+        if (std::optional<MachineCode> code = source_->find(info_, facts)) added->publish(std::move(*code));
+      }
+      if (variants_[index].compare_exchange_strong(variant, added.get())) return added.release();
+    }
+    if (variant->facts() == facts) return variant;
+  }
+  return nullptr;
+}
+
+Variant* KernelCode::best(const Facts& facts, Variant::State least) const {
+  Variant* found = nullptr;
+  for (const std::atomic<Variant*>& entry : variants_) {
+    Variant* variant = entry.load(std::memory_order_acquire);
+    if (variant == nullptr) break;
+    if (variant->state_.load(std::memory_order_acquire) < least || !holds(variant->facts(), facts)) continue;
+    if (found == nullptr || merit(*variant) > merit(*found)) found = variant;
+  }
+  return found;
+}
+
+void KernelCode::startCompiling(Variant& variant) {
+  const pid_t process = getpid();
+  if (variant.compiling_process_.exchange(process) == process) return;
+  uint32_t state = Variant::kWanted;
+  if (!variant.state_.compare_exchange_strong(state, Variant::kCompiling) && state == Variant::kReady) return;
+  try {
+    compileInBackground([self = shared_from_this(), &variant] {
+      try {
+        variant.publish(self->source_->generate(self->info_, variant.facts()));
+      } catch (const std::bad_alloc&) {
+        variant.publish({.failure = "out of memory"});
+      }
+    });
+  } catch (const std::bad_alloc&) {
+    variant.publish({.failure = "out of memory"});
+  }
+}
+
+KernelCode::Choice KernelCode::choose(const Facts& launch_facts) {
+  const Facts facts = usefulFacts(launch_facts);
+  Variant* exact = findOrAdd(facts, kMaxVariants);
+  if (exact != nullptr && exact->isReady()) return {facts, exact, exact};
+
+  Variant* usable = best(facts, Variant::kCompiling);
+  if (usable == nullptr) {
+    const bool is_first = exact == variants_.front().load(std::memory_order_acquire);
+    usable = is_first ? exact : findOrAdd(genericFacts(facts), variants_.size());
+  }
+  if (!usable->isReady()) startCompiling(*usable);
+  return {facts, usable, exact};
+}
+
+Variant& KernelCode::use(const Choice& choice) {
+  Variant* variant = choice.usable;
+  if (variant != choice.exact || !variant->code().failure.empty()) {
+    Variant* exact = choice.exact;
+    if (exact != nullptr && exact->state_.load() == Variant::kWanted &&
+        exact->nanoseconds_elsewhere_.load() >= kWorthCompilingNanoseconds &&
+        background_compiles_.load() < kMaxBackgroundCompiles) {
+      ++background_compiles_;
+      startCompiling(*exact);
+    }
+    variant = best(choice.facts, Variant::kReady);
+  }
+  if (!variant->code().function) {
+    fail(CL_OUT_OF_RESOURCES, "kernel " + info_.name + " could not be compiled: " + variant->code().failure);
+  }
+  if (last_used_.load(std::memory_order_relaxed) != variant) last_used_.store(variant, std::memory_order_release);
+  return *variant;
+}
+
+MachineCode KernelCode::inspect(const Facts& launch_facts) const {
+  const Facts facts = usefulFacts(launch_facts);
+  std::optional<MachineCode> cached = source_->find(info_, facts);
+  return cached ? std::move(*cached) : source_->generate(info_, facts);
+}
+
+}  // namespace plumbcl::runtime

@@ -1,0 +1,12 @@
+// The JSON of cl_plumbcl_tools.
+#pragma once
+
+#include <string>
+
+#include "runtime/code/code_source.h"
+
+namespace plumbcl::runtime {
+
+std::string reportOn(const protocol::KernelInfo& kernel, const MachineCode& code);
+
+}  // namespace plumbcl::runtime

@@ -1,0 +1,33 @@
+#include "runtime/executable.h"
+
+#include <algorithm>
+
+namespace plumbcl::runtime {
+namespace {
+
+const protocol::KernelInfo& initialiserInfo() {
+  static const auto* const info = new protocol::KernelInfo{.name = protocol::kInitialiserKernel, .sub_group_size = 1};
+  return *info;
+}
+
+}  // namespace
+
+Executable::Executable(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options)
+    : source_(std::make_shared<CodeSource>(std::move(program), std::move(options))) {
+  for (const protocol::KernelInfo& info : source_->program().kernels) {
+    kernels_.push_back(std::make_shared<KernelCode>(source_, info));
+  }
+  if (variableBytes() != 0) initialiser_ = std::make_shared<KernelCode>(source_, initialiserInfo());
+}
+
+KernelCode* Executable::kernel(std::string_view name) const {
+  const auto found = std::ranges::find_if(kernels_, [&](const auto& code) { return code->info().name == name; });
+  return found == kernels_.end() ? nullptr : found->get();
+}
+
+void Executable::allocateVariables() {
+  variables_ = Storage(variableBytes(), Storage::kMaxAlignment);
+  std::ranges::fill(variables_.bytes(), std::byte{});
+}
+
+}  // namespace plumbcl::runtime

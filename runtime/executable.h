@@ -1,0 +1,59 @@
+// A program as built for one device: its kernels' code and its program-scope variables. Launches share it with the
+// program, which may be rebuilt or released while they run.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/code/kernel_code.h"
+#include "runtime/storage.h"
+
+namespace plumbcl::runtime {
+
+class Executable {
+ public:
+  Executable(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options);
+  // For another device: the same code, with variables of its own.
+  Executable(const Executable& other)
+      : source_(other.source_), kernels_(other.kernels_), initialiser_(other.initialiser_) {}
+  Executable& operator=(const Executable&) = delete;
+
+  std::span<const std::shared_ptr<KernelCode>> kernels() const { return kernels_; }
+  // Null if there is none of that name.
+  KernelCode* kernel(std::string_view name) const;
+
+  uint64_t variableBytes() const { return source_->program().variable_bytes; }
+  // Null once the variables have their values, or if there are none.
+  KernelCode* pendingInitialiser() const { return initialised_.load() ? nullptr : initialiser_.get(); }
+
+  // The first call allocates the variables and has `initialise` fill them; others wait for that.
+  template <typename Initialise>
+  std::byte* variables(const Initialise& initialise) {
+    if (pendingInitialiser()) {
+      const std::lock_guard lock(mutex_);
+      if (pendingInitialiser()) {
+        allocateVariables();
+        initialise(*initialiser_, variables_.data());
+        initialised_.store(true);
+      }
+    }
+    return variables_.data();
+  }
+
+ private:
+  void allocateVariables();
+
+  std::shared_ptr<const CodeSource> source_;
+  std::vector<std::shared_ptr<KernelCode>> kernels_;
+  std::shared_ptr<KernelCode> initialiser_;
+
+  std::mutex mutex_;
+  std::atomic<bool> initialised_{false};
+  Storage variables_;
+};
+
+}  // namespace plumbcl::runtime

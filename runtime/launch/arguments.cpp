@@ -1,0 +1,145 @@
+#include "runtime/launch/arguments.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace plumbcl::runtime {
+namespace {
+
+using protocol::ArgumentKind;
+
+template <typename Handle>
+Handle handleAt(const void* value) {
+  Handle handle = nullptr;
+  if (value) std::memcpy(&handle, value, sizeof handle);
+  return handle;
+}
+
+}  // namespace
+
+Arguments::Arguments(const protocol::KernelInfo& kernel) : kernel_(kernel), arguments_(kernel.arguments.size()) {
+  size_t value_bytes = 0;
+  for (size_t index = 0; index < arguments_.size(); ++index) {
+    arguments_[index].value_offset = value_bytes;
+    if (kernel.arguments[index].kind == ArgumentKind::Value) value_bytes += kernel.arguments[index].size;
+  }
+  values_.resize(value_bytes);
+}
+
+const protocol::ArgumentInfo& Arguments::parameter(cl_uint index) const {
+  if (index >= arguments_.size()) {
+    fail(CL_INVALID_ARG_INDEX, "kernel " + kernel_.name + " has " + std::to_string(arguments_.size()) +
+                                   " arguments, so none has index " + std::to_string(index));
+  }
+  return kernel_.arguments[index];
+}
+
+std::string Arguments::describe(size_t index) const {
+  const protocol::ArgumentInfo& info = kernel_.arguments[index];
+  return "argument " + std::to_string(index) + " (" + info.type_name + ' ' + info.name + ") of kernel " + kernel_.name;
+}
+
+void Arguments::requireValue(cl_uint index, size_t size, size_t expected_size, const void* value) const {
+  if (size != expected_size) {
+    fail(CL_INVALID_ARG_SIZE,
+         describe(index) + " takes " + std::to_string(expected_size) + " bytes, not " + std::to_string(size));
+  }
+  if (value == nullptr) fail(CL_INVALID_ARG_VALUE, "arg_value is null for " + describe(index));
+}
+
+void Arguments::set(Context& context, cl_uint index, size_t size, const void* value) {
+  const protocol::ArgumentInfo& info = parameter(index);
+  Argument& argument = arguments_[index];
+  switch (info.kind) {
+    case ArgumentKind::Value:
+      requireValue(index, size, info.size, value);
+      std::copy_n(static_cast<const std::byte*>(value), size, values_.data() + argument.value_offset);
+      break;
+    case ArgumentKind::Local:
+      if (value != nullptr) fail(CL_INVALID_ARG_VALUE, "arg_value must be null for local " + describe(index));
+      if (size == 0) fail(CL_INVALID_ARG_SIZE, "arg_size is zero for local " + describe(index));
+      argument.word = size;
+      break;
+    case ArgumentKind::Global:
+    case ArgumentKind::Constant: {
+      const auto handle = handleAt<cl_mem>(size == sizeof(cl_mem) ? value : nullptr);
+      requireValue(index, size, sizeof(cl_mem), &handle);
+      if (handle != nullptr) {
+        const Ref<Buffer> buffer = tryLookup<Buffer>(handle);
+        if (!buffer) fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given something other than a live buffer");
+        if (&buffer->context() != &context) {
+          fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given a buffer of another context");
+        }
+      }
+      argument.memory = handle;
+      argument.word = 0;
+      break;
+    }
+    case ArgumentKind::Image:
+      requireValue(index, size, sizeof(cl_mem), value);
+      fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given something other than a live image");
+    case ArgumentKind::Sampler:
+      requireValue(index, size, sizeof(cl_sampler), value);
+      fail(CL_INVALID_SAMPLER, describe(index) + " was given something other than a live sampler");
+  }
+  argument.is_set = true;
+}
+
+void Arguments::setSvmPointer(cl_uint index, const void* pointer) {
+  const ArgumentKind kind = parameter(index).kind;
+  if (kind != ArgumentKind::Global && kind != ArgumentKind::Constant) {
+    fail(CL_INVALID_ARG_VALUE, describe(index) + " is not a global or constant pointer");
+  }
+  arguments_[index] = {.is_set = true, .word = reinterpret_cast<uint64_t>(pointer)};
+}
+
+uint64_t Arguments::localBytes() const {
+  uint64_t total = 0;
+  for (size_t index = 0; index < arguments_.size(); ++index) {
+    if (kernel_.arguments[index].kind != ArgumentKind::Local) continue;
+    if (__builtin_add_overflow(total, arguments_[index].word, &total)) return UINT64_MAX;
+  }
+  return total;
+}
+
+BoundArgument Arguments::bindPointer(Context& context, size_t index) const {
+  const Argument argument = arguments_[index];
+  if (argument.memory == nullptr) {
+    if (argument.word == 0) return {};
+    return {.word = argument.word, .allocation = context.svm().find(reinterpret_cast<void*>(argument.word))};
+  }
+  Ref<Memory> memory = tryLookup<Buffer>(argument.memory);
+  if (!memory || &memory->context() != &context) {
+    fail(CL_INVALID_MEM_OBJECT, "the buffer of " + describe(index) + " has been released since clSetKernelArg");
+  }
+  return {reinterpret_cast<uint64_t>(memory->data()), {memory->data(), memory->size()}, std::move(memory)};
+}
+
+BoundArguments Arguments::bind(Context& context, std::pmr::memory_resource& storage) const {
+  auto* values = static_cast<std::byte*>(storage.allocate(values_.size(), 1));
+  std::ranges::copy(values_, values);
+
+  BoundArguments bound(&storage);
+  bound.reserve(arguments_.size());
+  for (size_t index = 0; index < arguments_.size(); ++index) {
+    const Argument& argument = arguments_[index];
+    if (!argument.is_set) fail(CL_INVALID_KERNEL_ARGS, describe(index) + " has not been set");
+    switch (kernel_.arguments[index].kind) {
+      case ArgumentKind::Value:
+        bound.push_back({.word = reinterpret_cast<uint64_t>(values + argument.value_offset)});
+        break;
+      case ArgumentKind::Global:
+      case ArgumentKind::Constant:
+        bound.push_back(bindPointer(context, index));
+        break;
+      case ArgumentKind::Local:
+      case ArgumentKind::Image:
+      case ArgumentKind::Sampler:
+        bound.push_back({.word = argument.word});
+        break;
+    }
+  }
+  return bound;
+}
+
+}  // namespace plumbcl::runtime

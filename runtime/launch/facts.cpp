@@ -1,0 +1,48 @@
+#include "runtime/launch/facts.h"
+
+#include <functional>
+
+namespace plumbcl::runtime {
+namespace {
+
+using protocol::ArgumentKind;
+
+bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  return std::less()(a.data(), b.data() + b.size()) && std::less()(b.data(), a.data() + a.size());
+}
+
+void addArgumentFacts(const protocol::KernelInfo& kernel, std::span<const BoundArgument> arguments,
+                      protocol::Facts& facts) {
+  facts.small_buffers = facts.disjoint_buffers = true;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const protocol::ArgumentInfo& parameter = kernel.arguments[i];
+    const bool is_pointer = parameter.kind == ArgumentKind::Global || parameter.kind == ArgumentKind::Constant;
+    const std::span<const std::byte> allocation = arguments[i].allocation;
+    if (allocation.empty()) {
+      // System SVM: it could reach anything.
+      if (is_pointer && arguments[i].word != 0) facts.small_buffers = facts.disjoint_buffers = false;
+      continue;
+    }
+    if (is_pointer && allocation.size() > protocol::kSmallLimit) facts.small_buffers = false;
+    for (size_t j = 0; j < i && facts.disjoint_buffers; ++j) {
+      const bool may_write = parameter.may_write || kernel.arguments[j].may_write;
+      if (may_write && overlap(allocation, arguments[j].allocation)) facts.disjoint_buffers = false;
+    }
+  }
+}
+
+}  // namespace
+
+protocol::Facts launchFacts(const protocol::KernelInfo& kernel, const NDRange& range,
+                            std::span<const BoundArgument> arguments) {
+  protocol::Facts facts{.no_global_offset = range.offset == Sizes{}, .small_range = true};
+  const bool knows_local_size = kernel.sees_groups && range.isUniform();
+  for (size_t d = 0; d < range.global.size(); ++d) {
+    if (knows_local_size) facts.local_size[d] = range.local[d];
+    if (range.offset[d] + range.global[d] > protocol::kSmallLimit) facts.small_range = false;
+  }
+  addArgumentFacts(kernel, arguments, facts);
+  return facts;
+}
+
+}  // namespace plumbcl::runtime

@@ -1,0 +1,17 @@
+// What a variant may rely on in one launch.
+#pragma once
+
+#include <span>
+
+#include "compiler/protocol/program.h"
+#include "compiler/protocol/variant.h"
+#include "runtime/launch/arguments.h"
+#include "runtime/launch/range.h"
+
+namespace plumbcl::runtime {
+
+// With no `arguments`, every fact about them holds.
+protocol::Facts launchFacts(const protocol::KernelInfo& kernel, const NDRange& range,
+                            std::span<const BoundArgument> arguments);
+
+}  // namespace plumbcl::runtime

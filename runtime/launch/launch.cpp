@@ -1,0 +1,85 @@
+#include "runtime/launch/launch.h"
+
+#include <algorithm>
+
+#include "runtime/launch/execution.h"
+#include "runtime/launch/facts.h"
+#include "runtime/launch/printf.h"
+#include "scheduler/thread.h"
+
+namespace plumbcl::runtime {
+namespace {
+
+// What a kernel may use of a waiting thread's stack.
+constexpr uint64_t kBorrowedStackBytes = uint64_t{128} << 10;
+
+// Fibers are for workers too: on an application's thread, a signal's handler could land on one's small stack.
+bool suitsAnyThread(const Variant& variant) {
+  return variant.isReady() && variant.code().executor == protocol::Executor::Optimised &&
+         variant.code().info.stack_bytes <= kBorrowedStackBytes;
+}
+
+void execute(const KernelCode& code, Variant& variant, const NDRange& range, std::span<const BoundArgument> arguments,
+             std::byte* variables) {
+  PlumbLaunch launch{
+      .work_dim = range.dimensions, .program_variables = reinterpret_cast<plumb_u8*>(variables), .print = kernelPrintf};
+  std::ranges::copy(range.global, launch.global_size);
+  std::ranges::copy(range.offset, launch.global_offset);
+  std::ranges::copy(range.local, launch.enqueued_local_size);
+  std::ranges::copy(range.groups(), launch.num_groups);
+
+  const Execution execution{code.info(), variant.code(), launch, arguments, variant.pace()};
+  if (variant.code().executor == protocol::Executor::Reference) return runReference(execution);
+  require(variant.code().info.stack_bytes <= scheduler::kThreadStackBytes / 2, CL_OUT_OF_RESOURCES,
+          "the kernel needs more stack than a worker has");
+  runOptimised(execution);
+}
+
+void checkResources(const Kernel& kernel, const Kernel::Instance& instance, const NDRange& range) {
+  const protocol::KernelInfo& info = instance.code->info();
+  if (const uint64_t bytes = kernel.localBytes(instance); bytes > Device::kLocalMemoryBytes) {
+    fail(CL_OUT_OF_RESOURCES, "kernel " + info.name + " needs " + std::to_string(bytes) +
+                                  " bytes of local memory, and the device has " +
+                                  std::to_string(Device::kLocalMemoryBytes));
+  }
+  ScratchLayout().add(info.private_bytes, info.has_barrier ? product(range.local) : 1);
+}
+
+}  // namespace
+
+Launch::Launch(cl_command_type type, const Kernel& kernel, const Kernel::Instance& instance, const NDRange& range,
+               WaitList& waits)
+    : type_(type),
+      executable_(instance.executable),
+      code_(*instance.code),
+      range_(range),
+      arguments_(kernel.arguments().bind(kernel.context(), storage_)) {
+  checkResources(kernel, instance, range);
+  if (range.empty()) return;
+
+  choice_ = code_.choose(launchFacts(code_.info(), range, arguments_));
+  needs_worker_stack_ = !suitsAnyThread(*choice_.usable);
+  if (!choice_.usable->isReady()) waits.push_back(choice_.usable->compilation());
+  if (KernelCode* initialiser = executable_->pendingInitialiser()) {
+    needs_worker_stack_ = true;
+    waits.push_back(initialiser->choose({}).usable->compilation());
+  }
+}
+
+void Launch::run() {
+  if (range_.empty()) return;
+  std::byte* variables = executable_->variables([](KernelCode& initialiser, std::byte* memory) {
+    execute(initialiser, initialiser.use(initialiser.choose({})), NDRange{}, {}, memory);
+  });
+
+  // A better variant may have come since the enqueue, but the choice of thread was made for this one.
+  Variant& best = code_.use(choice_);
+  Variant& variant = needs_worker_stack_ || suitsAnyThread(best) ? best : *choice_.usable;
+  const bool is_stand_in = choice_.exact != nullptr && choice_.exact != &variant;
+  const uint64_t start = is_stand_in ? scheduler::nanoseconds() : 0;
+  execute(code_, variant, range_, arguments_, variables);
+  if (is_stand_in) choice_.exact->noteMissed(scheduler::nanoseconds() - start);
+  if (code_.info().uses_printf) flushPrintf();
+}
+
+}  // namespace plumbcl::runtime

@@ -1,0 +1,195 @@
+#include "runtime/program.h"
+
+#include <algorithm>
+
+#include "runtime/code/compiler.h"
+#include "runtime/settings.h"
+
+namespace plumbcl::runtime {
+namespace {
+
+using protocol::ProgramKind;
+using protocol::Stage;
+
+protocol::Options parseWithEnvironment(const std::string& text, Stage stage) {
+  protocol::Options options;
+  protocol::parseOptions(text, stage, options);
+  try {
+    // They are meant for whole builds, so a link ignores those that are not about running.
+    protocol::parseOptions(settings().options, Stage::Compile, options);
+  } catch (const protocol::InvalidOptions& error) {
+    throw protocol::InvalidOptions(std::string("in PLUMBCL_OPTIONS, ") + error.what());
+  }
+  return options;
+}
+
+bool isLinkable(const Build& build) { return build.binary && build.binary->kind != ProgramKind::Executable; }
+
+void finishBuild(Build& build, protocol::Reply reply, const protocol::RunOptions& run_options) {
+  build.log = std::move(reply.log);
+  build.status = reply.success ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+  if (!reply.success) return;
+  build.binary = std::make_shared<const protocol::Program>(std::move(reply.program));
+  if (build.binary->kind == ProgramKind::Executable) {
+    build.executable = std::make_shared<Executable>(build.binary, run_options);
+  }
+}
+
+// Devices that start from the same inputs share one compilation and its machine code.
+void shareBuild(Build& build, const Build& model) {
+  build.log = model.log;
+  build.status = model.status;
+  build.binary = model.binary;
+  if (model.executable) build.executable = std::make_shared<Executable>(*model.executable);
+}
+
+}  // namespace
+
+Program::Program(Ref<Context> context, Origin origin, std::vector<Build> builds, std::string source)
+    : ContextObject(std::move(context)), origin_(origin), source_(std::move(source)), builds_(std::move(builds)) {
+  for (const Build& build : builds_) devices_.push_back(build.device);
+}
+
+size_t Program::indexOf(const Device& device) const {
+  for (const Device* candidate = &device; candidate != nullptr; candidate = candidate->parent()) {
+    const auto found = std::ranges::find(devices_, candidate, &Ref<Device>::get);
+    if (found != devices_.end()) return found - devices_.begin();
+  }
+  fail(CL_INVALID_DEVICE, "the device is not one of the program's");
+}
+
+std::vector<Build> Program::builds() const {
+  const std::lock_guard lock(mutex_);
+  return builds_;
+}
+
+Build Program::buildFor(const Device& device) const {
+  const size_t index = indexOf(device);
+  const std::lock_guard lock(mutex_);
+  return builds_[index];
+}
+
+void Program::requireRebuildable() const {
+  require(attachments_ == 0, CL_INVALID_OPERATION, "the program still has kernels");
+  require(std::ranges::find(builds_, CL_BUILD_IN_PROGRESS, &Build::status) == builds_.end(), CL_INVALID_OPERATION,
+          "the program is already being built");
+}
+
+// Options that are refused leave their reason in the log, where people look, and undo no earlier build.
+protocol::Options Program::parse(const Devices& devices, const std::string& options, Stage stage, cl_int code) {
+  try {
+    return parseWithEnvironment(options, stage);
+  } catch (const protocol::InvalidOptions& error) {
+    const std::lock_guard lock(mutex_);
+    requireRebuildable();
+    for (const Ref<Device>& device : devices) {
+      Build& build = builds_[indexOf(*device)];
+      build.log = std::string("error: ") + error.what() + '\n';
+      if (build.status != CL_BUILD_SUCCESS) build.status = CL_BUILD_ERROR;
+    }
+    fail(code, error.what());
+  }
+}
+
+bool Program::run(const Devices& devices, const std::string& options, const protocol::RunOptions& run_options,
+                  const Step& step) {
+  std::vector<size_t> indices;
+  std::vector<Build> results;
+  {
+    const std::lock_guard lock(mutex_);
+    requireRebuildable();
+    for (const Ref<Device>& device : devices) {
+      const Build& build = builds_[indices.emplace_back(indexOf(*device))];
+      results.push_back({.device = build.device,
+                         .status = CL_BUILD_ERROR,
+                         .options = options,
+                         .binary = origin_ == Origin::Binary ? build.binary : nullptr});
+    }
+    for (const size_t index : indices) builds_[index].status = CL_BUILD_IN_PROGRESS;
+  }
+
+  // Swapping cannot fail, so no build stays in progress.
+  const auto commit = [&] {
+    const std::lock_guard lock(mutex_);
+    for (size_t i = 0; i < results.size(); ++i) std::swap(builds_[indices[i]], results[i]);
+  };
+  bool success = true;
+  try {
+    for (Build& result : results) {
+      if (origin_ == Origin::Source && &result != &results.front()) {
+        shareBuild(result, results.front());
+      } else {
+        finishBuild(result, step(result), run_options);
+      }
+      success &= result.status == CL_BUILD_SUCCESS;
+    }
+  } catch (...) {
+    commit();
+    throw;
+  }
+  commit();
+  return success;
+}
+
+bool Program::build(const Devices& devices, const std::string& options) {
+  require(origin_ != Origin::Link, CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built");
+  const protocol::Options parsed = parse(devices, options, Stage::Compile, CL_INVALID_BUILD_OPTIONS);
+  return run(devices, options, parsed.run, [&](const Build& before) -> protocol::Reply {
+    if (origin_ == Origin::Source) return compileSource({.source = source_, .options = parsed.compile});
+    if (isLinkable(before))
+      return linkPrograms({.programs = {*before.binary}, .options = {.math = parsed.compile.math}});
+    return {.success = true, .program = *before.binary};
+  });
+}
+
+bool Program::compile(const Devices& devices, const std::string& options,
+                      std::vector<protocol::EmbeddedHeader> headers) {
+  require(origin_ == Origin::Source, CL_INVALID_OPERATION, "the program has no source");
+  const protocol::Options parsed = parse(devices, options, Stage::Compile, CL_INVALID_COMPILER_OPTIONS);
+  return run(devices, options, parsed.run, [&](const Build&) {
+    return compileSource(
+        {.source = source_, .options = parsed.compile, .headers = std::move(headers), .make_executable = false});
+  });
+}
+
+bool Program::link(std::span<const Ref<Program>> inputs, const std::string& options) {
+  const protocol::Options parsed = parse(devices_, options, Stage::Link, CL_INVALID_LINKER_OPTIONS);
+  const auto linkableFor = [&](const Device& device) {
+    std::vector<protocol::Program> programs;
+    for (const Ref<Program>& input : inputs) {
+      const bool has_device =
+          std::ranges::any_of(input->devices(), [&](const Ref<Device>& own) { return device.isPartOf(*own); });
+      const Build build = has_device ? input->buildFor(device) : Build{};
+      require(build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION, "an input program is still being compiled");
+      if (isLinkable(build)) programs.push_back(*build.binary);
+    }
+    require(programs.empty() || programs.size() == inputs.size(), CL_INVALID_OPERATION,
+            "some input programs are not compiled objects or libraries");
+    return programs;
+  };
+
+  // The specification skips a device for which no input is compiled.
+  Devices devices = devices_;
+  std::erase_if(devices, [&](const Ref<Device>& device) { return linkableFor(*device).empty(); });
+  require(!devices.empty(), CL_INVALID_OPERATION, "no input program is a compiled object or a library");
+  return run(devices, options, parsed.run, [&](const Build& before) {
+    return linkPrograms({.programs = linkableFor(*before.device), .options = parsed.link});
+  });
+}
+
+Program::Attachment::Attachment(Ref<Program> program) : program_(std::move(program)) {
+  const std::lock_guard lock(program_->mutex_);
+  const std::vector<Build>& builds = program_->builds_;
+  require(std::ranges::find(builds, CL_BUILD_IN_PROGRESS, &Build::status) == builds.end(),
+          CL_INVALID_PROGRAM_EXECUTABLE, "the program is still being built");
+  require(std::ranges::any_of(builds, [](const Build& build) { return build.executable != nullptr; }),
+          CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+  ++program_->attachments_;
+}
+
+Program::Attachment::~Attachment() {
+  const std::lock_guard lock(program_->mutex_);
+  --program_->attachments_;
+}
+
+}  // namespace plumbcl::runtime

@@ -1,0 +1,1 @@
+plumbcl_add_tests(cache_tests plumbcl_cache plumbcl_test_support)
