@@ -39,8 +39,7 @@ class Pool {
 
  private:
   friend class Stream;
-  friend class GlobalMutex;
-class Task;
+  friend class Task;
   friend void parallelFor(const Split& split, RangeBody body);
 
   Pool(std::vector<Cpus> places, Waiters waiters);
