@@ -46,8 +46,9 @@ void addWarnings(Arguments& arguments, const protocol::CompileOptions& options) 
   add(arguments, {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
                   "-Wno-error=return-mismatch"});
   // These are about how a file was saved, or about what is harmless here.
-  add(arguments, {"-Wno-null-character", "-Wno-invalid-source-encoding", "-Wno-nan-infinity-disabled",
-                  "-Wno-undefined-inline", "-Wno-static-in-inline", "-Wno-unknown-warning-option"});
+  add(arguments,
+      {"-Wno-null-character", "-Wno-invalid-source-encoding", "-Wno-nan-infinity-disabled", "-Wno-undefined-inline",
+       "-Wno-static-in-inline", "-Wno-unknown-warning-option", "-Wno-stack-exhausted"});
   add(arguments, {"-ferror-limit", "20"});
   for (const std::string& warning : options.warnings) arguments.push_back("-W" + warning);
   if (options.warnings_are_errors) arguments.emplace_back("-Werror");
@@ -72,6 +73,8 @@ std::vector<std::string> clangArguments(const protocol::CompileOptions& options,
   // No pass runs. -O1 makes Clang emit the bodies of plain inline functions, and say where variables are declared.
   add(arguments, {"-O1", "-relaxed-aliasing", "-fwrapv", "-fwrapv-pointer", "-fno-finite-loops",
                   "-no-enable-noundef-analysis", "-discard-value-names"});
+  // Otherwise a cast of a constant that is out of range would be poison before we saw it.
+  arguments.emplace_back("-fno-strict-float-cast-overflow");
   add(arguments, {"-nostdsysteminc", "-nobuiltininc", "-internal-isystem", kSystemFolder});
   if (declarations == Declarations::OnDemand) {
     add(arguments, {"-fdeclare-opencl-builtins", "-include", kPreludeFile});

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include "compiler/lower/modules.h"
@@ -37,23 +38,39 @@ void keepInlineBodies(Module& module) {
   }
 }
 
-// Clang's __builtin_sinf and the like would become calls to the C library.
-void callBuiltinsForIntrinsics(Module& module) {
-  constexpr Intrinsic::ID kLibraryFunctions[] = {
-      Intrinsic::sin,   Intrinsic::cos,  Intrinsic::tan,  Intrinsic::asin,  Intrinsic::acos, Intrinsic::atan,
-      Intrinsic::atan2, Intrinsic::sinh, Intrinsic::cosh, Intrinsic::tanh,  Intrinsic::exp,  Intrinsic::exp2,
-      Intrinsic::exp10, Intrinsic::log,  Intrinsic::log2, Intrinsic::log10, Intrinsic::pow};
-  for (Function& function : make_early_inc_range(module)) {
-    if (!is_contained(kLibraryFunctions, function.getIntrinsicID())) continue;
-    const StringRef name = Intrinsic::getBaseName(function.getIntrinsicID()).drop_front(strlen("llvm."));
-    const Type* element = function.getReturnType()->getScalarType();
-    const std::string scalar = element->isHalfTy() ? "Dh" : element->isFloatTy() ? "f" : "d";
-    const auto* vector = dyn_cast<FixedVectorType>(function.getReturnType());
-    std::string symbol = formatv("_Z{0}{1}", name.size(), name);
-    symbol += vector != nullptr ? formatv("Dv{0}_{1}", vector->getNumElements(), scalar).str() : scalar;
-    if (function.arg_size() == 2) symbol += vector != nullptr ? "S_" : scalar;
-    function.replaceAllUsesWith(module.getOrInsertFunction(symbol, function.getFunctionType()).getCallee());
-    function.eraseFromParent();
+// The built-in whose parameters all have the type of its result.
+FunctionCallee builtinNamed(Module& module, StringRef name, Type* type, unsigned parameters) {
+  const Type* element = type->getScalarType();
+  const std::string scalar = element->isHalfTy() ? "Dh" : element->isFloatTy() ? "f" : "d";
+  const auto* vector = dyn_cast<FixedVectorType>(type);
+  std::string symbol = formatv("_Z{0}{1}", name.size(), name);
+  symbol += vector != nullptr ? formatv("Dv{0}_{1}", vector->getNumElements(), scalar).str() : scalar;
+  for (unsigned i = 1; i < parameters; ++i) symbol += vector != nullptr ? "S_" : scalar;
+  return module.getOrInsertFunction(symbol, FunctionType::get(type, SmallVector<Type*, 2>(parameters, type), false));
+}
+
+// What an instruction would call in the C library, or nothing.
+StringRef libraryFunctionOf(const Instruction& instruction) {
+  if (instruction.getOpcode() == Instruction::FRem) return "fmod";
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  if (intrinsic == nullptr) return "";
+  constexpr StringLiteral kNames[] = {"sin",  "cos", "tan",  "asin",  "acos", "atan", "atan2", "sinh", "cosh",
+                                      "tanh", "exp", "exp2", "exp10", "log",  "log2", "log10", "pow"};
+  const StringRef name = Intrinsic::getBaseName(intrinsic->getIntrinsicID()).split('.').second;
+  return is_contained(kNames, name) ? name : "";
+}
+
+// Clang's __builtin_sinf and the like become OpenCL's own functions.
+void avoidTheCLibrary(Module& module) {
+  for (Function& function : module) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      const StringRef name = libraryFunctionOf(instruction);
+      if (name.empty()) continue;
+      auto* call = dyn_cast<CallInst>(&instruction);
+      const SmallVector<Value*, 2> operands(call != nullptr ? call->args() : instruction.operands());
+      const FunctionCallee builtin = builtinNamed(module, name, instruction.getType(), operands.size());
+      replaceInstruction(instruction, IRBuilder<>(&instruction).CreateCall(builtin, operands));
+    }
   }
 }
 
@@ -85,7 +102,7 @@ void flattenDebugLocations(Module& module) {
 void normalise(Module& module) {
   removeKernelStubs(module);
   keepInlineBodies(module);
-  callBuiltinsForIntrinsics(module);
+  avoidTheCLibrary(module);
   flattenDebugLocations(module);
 }
 

@@ -62,10 +62,10 @@ class HeaderRecorder final : public clang::FileSystemStatCache {
   Parsed& result_;
 };
 
-// Notices the macros that tell the time, and ends an explosion of macros before it fills the memory.
-class MacroWatcher final : public clang::PPCallbacks {
+// Notices the macros that tell the time, and ends a parse that would exhaust the memory or the stack.
+class TokenWatcher final : public clang::PPCallbacks {
  public:
-  MacroWatcher(clang::Preprocessor& preprocessor, Parsed& result) : preprocessor_(preprocessor), result_(result) {
+  TokenWatcher(clang::Preprocessor& preprocessor, Parsed& result) : preprocessor_(preprocessor), result_(result) {
     preprocessor.setPreprocessToken(true);
     preprocessor.setTokenWatcher([this](const clang::Token& token) { count(token); });
   }
@@ -80,20 +80,32 @@ class MacroWatcher final : public clang::PPCallbacks {
   }
 
  private:
+  // Half of a job's stack, since later steps recurse over the same tree.
+  static constexpr uintptr_t kMaxStackBytes = 32 << 20;
+
+  static uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+
   void count(const clang::Token& token) {
     const uint64_t limit = preprocessor_.getMaxTokens();
-    if (++tokens_ <= limit || limit == 0) return;
-    // Clang cannot be stopped in the middle of an expansion. What a dying job has written becomes its log.
+    if (++tokens_ > limit && limit != 0) {
+      giveUp(token, "macros expand to more than " + Twine(limit) +
+                        " tokens; '#pragma clang max_tokens_total N' raises the limit");
+    }
+    if (stackPosition() < stack_start_ - kMaxStackBytes) giveUp(token, "the code is nested too deeply");
+  }
+
+  // Clang cannot be stopped in the middle of an expansion. What a dying job has written becomes its log.
+  [[noreturn]] void giveUp(const clang::Token& token, const Twine& reason) const {
     const clang::PresumedLoc place = preprocessor_.getSourceManager().getPresumedLoc(token.getLocation());
     if (place.isValid()) errs() << sys::path::filename(place.getFilename()) << ':' << place.getLine() << ": ";
-    errs() << "error: macros expand to more than " << limit
-           << " tokens; '#pragma clang max_tokens_total N' raises the limit\n";
+    errs() << "error: " << reason << '\n';
     std::_Exit(1);
   }
 
   clang::Preprocessor& preprocessor_;
   Parsed& result_;
   uint64_t tokens_ = 0;
+  uintptr_t stack_start_ = stackPosition();
 };
 
 class EmitModule final : public clang::ASTFrontendAction {
@@ -103,7 +115,7 @@ class EmitModule final : public clang::ASTFrontendAction {
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, StringRef) override {
     clang::Preprocessor& preprocessor = clang.getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<MacroWatcher>(preprocessor, result_));
+    preprocessor.addPPCallbacks(std::make_unique<TokenWatcher>(preprocessor, result_));
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, "program", context_);
     generator_ = generator.get();
     return generator;

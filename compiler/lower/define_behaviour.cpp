@@ -42,9 +42,9 @@ void guardDivision(BinaryOperator& division) {
 }
 
 // Comparisons and selects, which x86 has as min and max; llvm.fptosi.sat would be split into lanes.
-void saturate(CastInst& conversion) {
+void saturate(Instruction& conversion, Instruction::CastOps opcode) {
   IRBuilder<> builder(&conversion);
-  const bool is_signed = conversion.getOpcode() == Instruction::FPToSI;
+  const bool is_signed = opcode == Instruction::FPToSI;
   Type* to = conversion.getType();
   Value* value = conversion.getOperand(0);
   if (value->getType()->getScalarType()->isHalfTy()) {
@@ -61,11 +61,11 @@ void saturate(CastInst& conversion) {
   if (magnitude_bits <= from->getScalarType()->getFPMantissaWidth()) {
     Constant* highest = ConstantFP::get(from, limit - 1);
     clamped = builder.CreateSelect(builder.CreateFCmpOLT(clamped, highest), clamped, highest);
-    result = builder.CreateCast(conversion.getOpcode(), clamped, to);
+    result = builder.CreateCast(opcode, clamped, to);
   } else {
     result = builder.CreateSelect(builder.CreateFCmpOGE(value, ConstantFP::get(from, limit)),
                                   ConstantInt::get(to, APInt::getLowBitsSet(bits, magnitude_bits)),
-                                  builder.CreateCast(conversion.getOpcode(), clamped, to));
+                                  builder.CreateCast(opcode, clamped, to));
   }
   // A NaN has become `lowest`.
   if (is_signed) result = builder.CreateSelect(builder.CreateFCmpORD(value, value), result, Constant::getNullValue(to));
@@ -79,6 +79,20 @@ void confineIndex(Instruction& access, unsigned operand) {
   Constant* limit = ConstantInt::get(index->getType(), last);
   access.setOperand(operand, isMask_32(last) ? builder.CreateAnd(index, limit)
                                              : builder.CreateSelect(builder.CreateICmpULT(index, limit), index, limit));
+}
+
+// Clang has already folded 1 / 0 to poison.
+void replacePoison(Instruction& instruction) {
+  // These start from poison and leave none of it.
+  if (isa<InsertValueInst, ShuffleVectorInst>(instruction)) return;
+  for (Use& operand : drop_begin(instruction.operands(), isa<InsertElementInst>(instruction) ? 1 : 0)) {
+    auto* constant = dyn_cast<Constant>(operand);
+    if (constant != nullptr && (isa<UndefValue>(constant) || constant->containsUndefOrPoisonElement())) {
+      Constant* zero = Constant::getNullValue(isa<UndefValue>(constant) ? constant->getType()
+                                                                        : constant->getType()->getScalarType());
+      operand.set(Constant::replaceUndefsWith(constant, zero));
+    }
+  }
 }
 
 // Parameters are stored first thing.
@@ -135,8 +149,8 @@ struct Definer : InstVisitor<Definer> {
   static void visitUDiv(BinaryOperator& division) { guardDivision(division); }
   static void visitSRem(BinaryOperator& division) { guardDivision(division); }
   static void visitURem(BinaryOperator& division) { guardDivision(division); }
-  static void visitFPToSIInst(CastInst& conversion) { saturate(conversion); }
-  static void visitFPToUIInst(CastInst& conversion) { saturate(conversion); }
+  static void visitFPToSIInst(CastInst& conversion) { saturate(conversion, conversion.getOpcode()); }
+  static void visitFPToUIInst(CastInst& conversion) { saturate(conversion, conversion.getOpcode()); }
   static void visitExtractElementInst(Instruction& access) { confineIndex(access, 1); }
   static void visitInsertElementInst(Instruction& access) { confineIndex(access, 2); }
 
@@ -160,21 +174,17 @@ struct Definer : InstVisitor<Definer> {
     switch (call.getIntrinsicID()) {
       case Intrinsic::not_intrinsic:
         return call.setAttributes(withoutPromises(call.getContext(), call.getAttributes(), call.arg_size()));
+      case Intrinsic::fptosi_sat: return saturate(call, Instruction::FPToSI);
+      case Intrinsic::fptoui_sat: return saturate(call, Instruction::FPToUI);
       case Intrinsic::ctlz:
       case Intrinsic::cttz:
-      case Intrinsic::abs:
-        return call.setArgOperand(1, builder.getFalse());
+      case Intrinsic::abs: return call.setArgOperand(1, builder.getFalse());
       case Intrinsic::trap:
-      case Intrinsic::debugtrap:
-        callPrimitive(builder, Primitive::Stop);
-        [[fallthrough]];
+      case Intrinsic::debugtrap: callPrimitive(builder, Primitive::Stop); [[fallthrough]];
       case Intrinsic::assume:
       case Intrinsic::lifetime_start:
-      case Intrinsic::lifetime_end:
-        call.eraseFromParent();
-        return;
-      default:
-        return;
+      case Intrinsic::lifetime_end: call.eraseFromParent(); return;
+      default: return;
     }
   }
 };
@@ -188,6 +198,7 @@ void defineBehaviour(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     instruction.dropPoisonGeneratingAnnotations();
     instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_loop, LLVMContext::MD_nontemporal});
+    replacePoison(instruction);
     Definer().visit(instruction);
   }
 }

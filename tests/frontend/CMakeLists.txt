@@ -1,0 +1,1 @@
+plumbcl_add_tests(frontend_tests plumbcl_test_support)
