@@ -1,0 +1,20 @@
+#include "tools/command/driver.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+
+namespace plumbcl::tools {
+
+void selectOwnDriver() {
+  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const auto library = prefix / "lib/plumbcl/libplumbcl.so";
+  if (!exists(library)) throw std::runtime_error("the driver is missing: there is no " + library.string());
+
+  // Naming the library needs no .icd file, so it works wherever the installation has been moved. ocl-icd takes it from
+  // the first variable. The Khronos loader takes it from the second, and finds no folder of other drivers in the first.
+  setenv("OCL_ICD_VENDORS", library.c_str(), /*overwrite=*/1);
+  setenv("OCL_ICD_FILENAMES", library.c_str(), /*overwrite=*/1);
+}
+
+}  // namespace plumbcl::tools

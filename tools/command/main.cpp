@@ -1,0 +1,85 @@
+// The plumbcl command's grammar. docs/command.md is its manual.
+#include <CLI/CLI.hpp>
+
+#include <cstdio>
+#include <exception>
+
+#include "tools/command/commands.h"
+
+namespace plumbcl::tools {
+namespace {
+
+// The program's words never meet the parser, which would read `++` or `[a,b]` in its own way. Returns the first.
+char** programWords(int count, char** words) {
+  if (count < 3 || std::string_view(words[1]) != "run") return words + count;
+  if (std::string_view(words[2]) == "--") return words + 3;
+  return words[2][0] == '-' ? words + count : words + 2;
+}
+
+void addRun(CLI::App& app, char** program_words, int& status) {
+  CLI::App* command = app.add_subcommand("run", "Run a program with PlumbCL as its only OpenCL platform");
+  command->footer("Follow it with: [--] PROGRAM [ARGUMENT...]");
+  command->callback([&status, program_words] {
+    if (*program_words == nullptr) throw CLI::RequiredError("PROGRAM");
+    status = run(program_words);
+  });
+}
+
+void addBuild(CLI::App& app, BuildRequest& request, int& status) {
+  CLI::App* command = app.add_subcommand("build", "Compile OpenCL C, and say how well each kernel vectorised");
+  command->add_option("FILE", request.file, "The source")->required()->check(CLI::ExistingFile.description(""));
+  command->add_option("-D", request.macros, "Define a macro")->type_name("NAME[=VALUE]")->allow_extra_args(false);
+  command->add_option("-I", request.include_folders, "Look for headers here, after the source's own folder")
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
+  command->add_option("--options", request.options, "More options, as clBuildProgram takes them");
+  command->add_option("-l,--local-size", request.local_size, "The work-group size: 64, or 16x16. Default: the driver's")
+      ->type_name("SIZE")
+      ->delimiter('x')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, 1 << 30).description(""));
+  command->add_option("-k,--kernel", request.kernels, "Report on this kernel only")->allow_extra_args(false);
+  command->add_option("-o,--output", request.binary_file, "Write the binary that clCreateProgramWithBinary takes")
+      ->type_name("FILE");
+  command->add_flag("-v,--verbose", request.verbose, "Also list the transformations that were applied");
+  command->callback([&] { status = build(request); });
+}
+
+void addCache(CLI::App& app, int& status) {
+  CLI::App* command = app.add_subcommand("cache", "Show or clear the kernel cache")->require_subcommand(0, 1);
+  command->add_subcommand("show", "Say where it is and how much it holds (the default)");
+  const CLI::App* clear = command->add_subcommand("clear", "Remove every entry");
+  command->callback([&status, clear] { status = clear->parsed() ? clearCache() : showCache(); });
+}
+
+int dispatch(int count, char** words) {
+  CLI::App app("PlumbCL, an OpenCL driver for CPUs", "plumbcl");
+  app.set_version_flag("--version", "plumbcl " PLUMBCL_VERSION);
+  app.require_subcommand(0, 1);
+
+  int status = kCouldNotWork;
+  char** const program_words = programWords(count, words);
+  BuildRequest request;
+  addRun(app, program_words, status);
+  addBuild(app, request, status);
+  addCache(app, status);
+  try {
+    app.parse(static_cast<int>(program_words - words), words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == EXIT_SUCCESS ? EXIT_SUCCESS : kCouldNotWork;
+  }
+  if (app.get_subcommands().empty()) std::fputs(app.help().c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+}  // namespace plumbcl::tools
+
+int main(int count, char** words) {
+  try {
+    return plumbcl::tools::dispatch(count, words);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "plumbcl: %s\n", error.what());
+    return plumbcl::tools::kCouldNotWork;
+  }
+}
