@@ -3,7 +3,7 @@
 
 #include "kernel-lib/math/real.h"
 
-// A half would round up to 1 the number just below it.
+// Adding a whole 0.5 to this very number would round the sum up to 1.
 static __constant real kJustBelowHalf = 0.5f - kEpsilon / 4;
 
 // fmin and fmax spell out the specification's choice between zeros, which LLVM's minnum and maxnum leave open.
@@ -25,5 +25,5 @@ static __constant real kJustBelowHalf = 0.5f - kEpsilon / 4;
 DEFINE_FOR_EACH_WIDTH(REAL)
 
 BUILTIN real fdim(real x, real y) { return x <= y ? 0 : x - y; }
-BUILTIN real maxmag(real x, real y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y); }
-BUILTIN real minmag(real x, real y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y); }
+BUILTIN real maxmag(real x, real y) { return isNan(x) | (fabs(y) > fabs(x)) | ((y == -x) & (y > x)) ? y : x; }
+BUILTIN real minmag(real x, real y) { return isNan(x) | (fabs(y) < fabs(x)) | ((y == -x) & (y < x)) ? y : x; }

@@ -2,26 +2,25 @@
 // spoils no result that must be exact.
 #include "kernel-lib/math/round_to_odd.h"
 
-#define EACH_UNARY(DO)                                                                                                \
-  DO(acos)                                                                                                            \
-  DO(acosh) DO(acospi) DO(asin) DO(asinh) DO(asinpi) DO(atan) DO(atanh) DO(atanpi) DO(cbrt) DO(ceil) DO(cos) DO(cosh) \
-      DO(cospi) DO(erf) DO(erfc) DO(exp) DO(exp2) DO(exp10) DO(expm1) DO(floor) DO(lgamma) DO(log) DO(log2) DO(log10) \
-          DO(log1p) DO(logb) DO(rint) DO(round) DO(rsqrt) DO(sin) DO(sinh) DO(sinpi) DO(sqrt) DO(tan) DO(tanh)        \
-              DO(tanpi) DO(tgamma) DO(trunc)
-#define DEFINE_UNARY(name) \
+#define UNARY(name) \
   BUILTIN half name(half x) { return (half)name((float)x); }
-EACH_UNARY(DEFINE_UNARY)
-
-#define EACH_BINARY(DO) \
-  DO(atan2)             \
-  DO(atan2pi) DO(fdim) DO(fmax) DO(fmin) DO(fmod) DO(hypot) DO(maxmag) DO(minmag) DO(pow) DO(powr) DO(remainder)
-#define DEFINE_BINARY(name) \
+#define BINARY(name) \
   BUILTIN half name(half x, half y) { return (half)name((float)x, (float)y); }
-EACH_BINARY(DEFINE_BINARY)
+
+// clang-format off
+UNARY(acos) UNARY(acosh) UNARY(acospi) UNARY(asin) UNARY(asinh) UNARY(asinpi) UNARY(atan) UNARY(atanh) UNARY(atanpi)
+UNARY(cbrt) UNARY(ceil) UNARY(cos) UNARY(cosh) UNARY(cospi) UNARY(erf) UNARY(erfc) UNARY(exp) UNARY(exp2) UNARY(exp10)
+UNARY(expm1) UNARY(floor) UNARY(lgamma) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p) UNARY(logb) UNARY(rint)
+UNARY(round) UNARY(rsqrt) UNARY(sin) UNARY(sinh) UNARY(sinpi) UNARY(sqrt) UNARY(tan) UNARY(tanh) UNARY(tanpi)
+UNARY(tgamma) UNARY(trunc)
+
+BINARY(atan2) BINARY(atan2pi) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot) BINARY(maxmag)
+BINARY(minmag) BINARY(pow) BINARY(powr) BINARY(remainder)
 
 BUILTIN half ldexp(half x, int n) { return (half)ldexp((float)x, n); }
 BUILTIN half pown(half x, int n) { return (half)pown((float)x, n); }
 BUILTIN half rootn(half x, int n) { return (half)rootn((float)x, n); }
+// clang-format on
 
 BUILTIN int ilogb(half x) { return ilogb((float)x); }
 BUILTIN half frexp(half x, int* exponent) { return (half)frexp((float)x, exponent); }

@@ -14,7 +14,8 @@ BUILTIN real cosh(real x) {
 BUILTIN real sinh(real x) {
   const real growing = halfExp(fabs(x));
   const real small = fma(x * (x * x), sinhTail(x * x), x);
-  return fabs(x) < 2 ? small : copysign(growing - 0.25f / growing, x);
+  const real large = copysign(growing - 0.25f / growing, x);
+  return fabs(x) < 2 ? small : large;
 }
 
 // Past 20, the result is 1 in either type.

@@ -66,13 +66,13 @@ BUILTIN real modf(real x, real* whole) {
 BUILTIN real fract(real x, real* whole) {
   *whole = floor(x);
   const real fraction = atMost(x - floor(x), 1 - kEpsilon / 2);
-  return x == 0 || fabs(x) == kInfinity ? copysign(R(0), x) : fraction;
+  return (x == 0) | (fabs(x) == kInfinity) ? copysign(R(0), x) : fraction;
 }
 
 BUILTIN real nextafter(real x, real y) {
   const real neighbour = fromBits((x < y) == (x > 0) ? bitsOf(x) + 1 : bitsOf(x) - 1);
   const real next = x == 0 ? copysign(fromBits(1), y) : neighbour;
-  return isNan(x) || isNan(y) ? x + y : x == y ? y : next;
+  return isNan(x) | isNan(y) ? x + y : x == y ? y : next;
 }
 
 BUILTIN real nan(word code) {

@@ -69,23 +69,23 @@ BUILTIN real pow(real x, real y) {
   }
 
   real result = powerOfNormal(fabs(x), y);
-  if (RARELY(!isPositiveNormal(x) || !isFinite(y))) {
+  if (RARELY(!isPositiveNormal(x) | !isFinite(y))) {
     // Zero and negative bases are common enough to stay in vector code.
     result = x == 0 ? 0 : result;
-    const bool done = isFinite(y) && (isPositiveNormal(fabs(x)) || (x == 0 && y > 0));
+    const bool done = isFinite(y) & (isPositiveNormal(fabs(x)) | ((x == 0) & (y > 0)));
     if (RARELY(!done)) result = powerOfMagnitude(x, y, 0);
     const bool is_integer = rint(y) == y;
-    result = is_integer && rint(y / 2) != y / 2 ? copysign(result, x) : result;
-    result = !is_integer && x < 0 && isFinite(x) ? kNan : result;
+    result = is_integer & (rint(y / 2) != y / 2) ? copysign(result, x) : result;
+    result = !is_integer & (x < 0) & isFinite(x) ? kNan : result;
   }
   return result;
 }
 
 BUILTIN real powr(real x, real y) {
   real result = pow(fabs(x), y);
-  if (RARELY(!isPositiveNormal(x) || !isFinite(y))) {
-    const bool indeterminate = (y == 0 && (x == 0 || x == kInfinity)) || (x == 1 && !isFinite(y));
-    result = !(x >= 0) || indeterminate ? kNan : result;
+  if (RARELY(!isPositiveNormal(x) | !isFinite(y))) {
+    const bool indeterminate = ((y == 0) & ((x == 0) | (x == kInfinity))) | ((x == 1) & !isFinite(y));
+    result = !(x >= 0) | indeterminate ? kNan : result;
   }
   return result;
 }
@@ -95,9 +95,9 @@ BUILTIN real pown(real x, int n) {
 
   const real y = n;
   real result = powerOfNormal(fabs(x), y);
-  if (RARELY(!isPositiveNormal(fabs(x)) || !(fabs(y) < kIntegersFrom))) {
+  if (RARELY(!isPositiveNormal(fabs(x)) | !(fabs(y) < kIntegersFrom))) {
     result = 0;
-    if (RARELY(x != 0 || n < 0)) result = powerOfMagnitude(x, y, (real)(n - (double)y) / y);
+    if (RARELY((x != 0) | (n < 0))) result = powerOfMagnitude(x, y, (real)(n - (double)y) / y);
   }
   return n & 1 ? copysign(result, x) : result;
 }
@@ -105,5 +105,5 @@ BUILTIN real pown(real x, int n) {
 BUILTIN real rootn(real x, int n) {
   const real y = 1 / (real)n;
   const real result = powerOfMagnitude(x, y, fma(-y, (real)n, R(1)));
-  return n & 1 ? copysign(result, x) : n == 0 || x < 0 ? kNan : result;
+  return n & 1 ? copysign(result, x) : (n == 0) | (x < 0) ? kNan : result;
 }

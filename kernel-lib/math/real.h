@@ -7,6 +7,10 @@
 #include "kernel-lib/support/builtin.h"
 #include "kernel-lib/support/for_each.h"
 
+// Conditions are joined with & and |, as && and || would become branches.
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#pragma clang diagnostic ignored "-Wbitwise-conditional-parentheses"
+
 typedef REAL real;
 // The integer that holds a real's bits.
 typedef JOIN(u, JOIN(SIGNED_, REAL)) word;

@@ -27,7 +27,7 @@ SLOW_PATH real moduloSlowly(real a, real b) {
 
 HELPER real modulo(real a, real b) {
   real result = divideShort(a, b).remainder;
-  if (RARELY(!(a / b < kIntegersFrom) || b == kInfinity)) result = moduloSlowly(a, b);
+  if (RARELY(!(a / b < kIntegersFrom) | (b == kInfinity))) result = moduloSlowly(a, b);
   return result;
 }
 
@@ -41,7 +41,7 @@ BUILTIN real remquo(real x, real y, int* quotient_out) {
   const int quotient = (int)(isNan(a) ? 0 : down.quotient);
 
   const real shortfall = b - down.remainder;
-  const bool rounds_up = shortfall < down.remainder || (shortfall == down.remainder && quotient & 1);
+  const bool rounds_up = (shortfall < down.remainder) | ((shortfall == down.remainder) & quotient);
   const int low_bits = (quotient + rounds_up) & 127;
   *quotient_out = hasSignBit(x) != hasSignBit(y) ? -low_bits : low_bits;
   return negateIfBit(rounds_up ? -shortfall : down.remainder, bitsOf(x), kSignPosition);

@@ -44,6 +44,8 @@ SLOW_PATH real scaledHypot(real x, real y) {
 BUILTIN real hypot(real x, real y) {
   const real sum = fma(x, x, y * y);
   real result = sqrt(sum);
-  if (RARELY(!isPositiveNormal(sum) && (x != 0 || y != 0))) result = scaledHypot(x, y);
+  if (RARELY(!isPositiveNormal(sum))) {
+    if (RARELY((x != 0) | (y != 0))) result = scaledHypot(x, y);
+  }
   return result;
 }

@@ -8,7 +8,7 @@
 #include "kernel-lib/math/real.h"
 
 // Up to here, three pieces of pi / 2 reduce an angle accurately enough.
-static __constant real kQuickAngleLimit = FLOAT_OR_DOUBLE(0x1p17f, 0x1p40);
+static __constant real kQuickAngleLimit = FLOAT_OR_DOUBLE(0x1p20f, 0x1p40);
 
 // The angle radians + quadrant * pi / 2.
 typedef struct {

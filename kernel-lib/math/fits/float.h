@@ -128,20 +128,20 @@ HELPER float nativeRsqrtSeries(float x) {
   return p;
 }
 
-// sin(r) / r with x = r^2 on [0, 0.6263]: 2^-27.8
+// sin(r) / r with x = r^2 on [0, 0.6862]: 2^-27.3
 HELPER float sinSeries(float x) {
-  float p = -0x1.991c28p-13f;
-  p = fma(p, x, 0x1.1106c6p-7f);
-  p = fma(p, x, -0x1.555544p-3f);
+  float p = -0x1.988efap-13f;
+  p = fma(p, x, 0x1.110524p-7f);
+  p = fma(p, x, -0x1.55554p-3f);
   p = fma(p, x, 0x1p0f);
   return p;
 }
 
-// cos(r) with x = r^2 on [0, 0.6263]: 2^-24.5
+// cos(r) with x = r^2 on [0, 0.6862]: 2^-24.0
 HELPER float cosSeries(float x) {
-  float p = -0x1.642686p-10f;
-  p = fma(p, x, 0x1.553d98p-5f);
-  p = fma(p, x, -0x1.ffffaep-2f);
+  float p = -0x1.6366e8p-10f;
+  p = fma(p, x, 0x1.5538dap-5f);
+  p = fma(p, x, -0x1.ffff94p-2f);
   p = fma(p, x, 0x1p0f);
   return p;
 }

@@ -118,7 +118,7 @@ def log_ratio_tail(name: str, order: int, formula: str, reach: Real, terms: tupl
 
 def trigonometric_fits(precision: Precision) -> Iterator[Fit]:
     # More than pi / 4 by what the rounding of 2 / pi adds to the largest angle on the quick path.
-    octant = (0, (mp.pi / 4 + precision.choose(0.006, 0.0001)) ** 2)
+    octant = (0, (mp.pi / 4 + precision.choose(0.043, 0.0001)) ** 2)
     yield relative("sinSeries", "sin(r) / r with x = r^2", lambda x: mp.sinc(mp.sqrt(x)), octant, (4, 7), (1,))
     yield relative("cosSeries", "cos(r) with x = r^2", lambda x: mp.cos(mp.sqrt(x)), octant, (4, 7), (1,))
     yield relative(
