@@ -155,10 +155,11 @@ HELPER float nativeSinpiSeries(float x) {
   return p;
 }
 
-// cos(pi r) / (1 - 4 x) with x = r^2 on [0, 0.25]: 2^-14.7
+// cos(pi r) / (1 - 4 x) with x = r^2 on [0, 0.25]: 2^-22.0
 HELPER float nativeCospiSeries(float x) {
-  float p = 0x1.330dbap-2f;
-  p = fma(p, x, -0x1.ddd3acp-1f);
+  float p = -0x1.bc6124p-5f;
+  p = fma(p, x, 0x1.46b894p-2f);
+  p = fma(p, x, -0x1.de9bf6p-1f);
   p = fma(p, x, 0x1p0f);
   return p;
 }

@@ -133,7 +133,7 @@ def trigonometric_fits(precision: Precision) -> Iterator[Fit]:
         "cos(pi r) / (1 - 4 x) with x = r^2",
         lambda x: mp.cospi(mp.sqrt(x)) / (1 - 4 * x),
         (0, 0.25),
-        (3, 0),
+        (4, 0),
         (1,),
     )
     yield odd_tail("asinTail", "asin(r)", mp.asin, 0.5, (5, 12))
