@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
-from mpmath import mp  # type: ignore[import-untyped, import-not-found, unused-ignore]
+from mpmath import mp as mp  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 mp.prec = 200
 
@@ -52,7 +52,7 @@ def minimax(rows: Sequence[Sequence[Real]], targets: Sequence[Real], weights: Se
         *solution, level = mp.lu_solve(system, [targets[i] for i in reference])
         errors = [w * (mp.fdot(row, solution) - t) for row, t, w in zip(rows, targets, weights, strict=True)]
         if max(map(abs, errors)) < 1.01 * abs(level):
-            return solution
+            return list(solution)
         reference = alternating_peaks(errors, count)
     raise ArithmeticError("the exchange does not converge")
 
