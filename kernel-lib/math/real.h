@@ -52,9 +52,9 @@ HELPER real fromBits(word bits) { return AS(real, bits); }
 HELPER bool isNan(real x) { return x != x; }
 HELPER bool isFinite(real x) { return fabs(x) < kInfinity; }
 HELPER bool hasSignBit(real x) { return bitsOf(x) >> kSignPosition; }
-HELPER bool isPositiveNormal(real x) {
-  return bitsOf(x) - bitsOf(kSmallestNormal) < bitsOf(kInfinity) - bitsOf(kSmallestNormal);
-}
+// One comparison, for a positive `low`.
+HELPER bool isFiniteFrom(real x, real low) { return bitsOf(x) - bitsOf(low) < bitsOf(kInfinity) - bitsOf(low); }
+HELPER bool isPositiveNormal(real x) { return isFiniteFrom(x, kSmallestNormal); }
 
 // Each is one instruction, and lets a NaN in x through.
 HELPER real atLeast(real x, real low) { return x < low ? low : x; }

@@ -8,11 +8,12 @@ typedef struct {
   real remainder;
 } Division;
 
-// For a >= 0, a finite b > 0, and a / b below kIntegersFrom. Rounding can make the quotient one too large.
+// For a >= 0, a finite b > 0, and a / b below kIntegersFrom. Rounding can make the quotient one too large; the
+// sign bit shows it even when -cl-denorms-are-zero flushes the difference.
 HELPER Division divideShort(real a, real b) {
-  const real quotient = trunc(a / b);
-  const real remainder = fma(-quotient, b, a);
-  return (Division){remainder < 0 ? quotient - 1 : quotient, remainder < 0 ? remainder + b : remainder};
+  const real estimate = trunc(a / b);
+  const real quotient = estimate - (hasSignBit(fma(-estimate, b, a)) ? R(1) : 0);
+  return (Division){quotient, fma(-quotient, b, a)};
 }
 
 // Long division, nearly a significand at a time.

@@ -44,7 +44,8 @@ SLOW_PATH real scaledHypot(real x, real y) {
 BUILTIN real hypot(real x, real y) {
   const real sum = fma(x, x, y * y);
   real result = sqrt(sum);
-  if (RARELY(!isPositiveNormal(sum))) {
+  // The margin is for -cl-denorms-are-zero, under which the smaller square may vanish.
+  if (RARELY(!isFiniteFrom(sum, kSmallestNormal / kEpsilon))) {
     if (RARELY((x != 0) | (y != 0))) result = scaledHypot(x, y);
   }
   return result;

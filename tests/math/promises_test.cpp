@@ -12,10 +12,10 @@ struct Known {
   double result;
 };
 
-void expectResults(const Format& format, const std::vector<Known>& knowns) {
+void expectResults(const Format& format, const std::vector<Known>& knowns, const std::string& options = "") {
   std::vector<Evaluation> evaluations;
   for (const Known& known : knowns) evaluations.push_back({known.expression, {known.arguments}});
-  const auto results = evaluate(format, evaluations);
+  const auto results = evaluate(format, evaluations, options);
   for (size_t i = 0; i < knowns.size(); ++i) expectIdentical(evaluations[i], results[i], {knowns[i].result});
 }
 
@@ -51,6 +51,17 @@ TEST_P(Promises, BoundedFunctionsStayInBounds) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Math, Promises, testing::Values(kFloat, kDouble), testing::PrintToStringParamName());
+
+TEST(FlushToZero, SpoilsNoNormalResult) {
+  expectResults(kFloat,
+                {
+                    {"hypot(x, y)", {0x1p-63, 0x3p-65}, 0x5p-65},
+                    {"fmod(x, y)", {0x1.400002p-108, 0x1.000002p-110}, 0x1p-110},
+                    {"ldexp(x, n)", {.x = 0x1p127, .n = -253}, 0x1p-126},
+                    {"expm1(x)", {0x1p-126}, 0x1p-126},
+                },
+                "-cl-denorms-are-zero");
+}
 
 TEST(NativeMath, IsSaneAtZeroAndInfinity) {
   expectResults(kFloat, {
