@@ -17,12 +17,35 @@ using namespace llvm;
 namespace plumbcl::compiler {
 namespace {
 
-// The path of a file in memory, which lasts as long as the process.
-std::string fileHolding(StringRef bytes) {
+// It lasts as long as the process.
+int memoryFile() {
   const int descriptor = memfd_create("link", MFD_CLOEXEC);
   if (descriptor < 0) orRefuse(errorCodeToError(errnoAsErrorCode()));
+  return descriptor;
+}
+
+std::string pathOf(int descriptor) { return "/proc/self/fd/" + std::to_string(descriptor); }
+
+std::string fileHolding(StringRef bytes) {
+  const int descriptor = memoryFile();
   raw_fd_ostream(descriptor, /*shouldClose=*/false) << bytes;
-  return "/proc/self/fd/" + std::to_string(descriptor);
+  return pathOf(descriptor);
+}
+
+// Given a path, lld would want to make a temporary file beside it. So it writes to standard output, which we borrow.
+std::string runLinker(ArrayRef<const char*> arguments) {
+  const int output = memoryFile();
+  outs().flush();
+  const int standard_output = dup(STDOUT_FILENO);
+  dup2(output, STDOUT_FILENO);
+  std::string errors;
+  raw_string_ostream error_stream(errors);
+  const bool linked = lld::elf::link(arguments, nulls(), error_stream, /*exitEarly=*/false, /*disableOutput=*/false);
+  outs().flush();
+  dup2(standard_output, STDOUT_FILENO);
+  close(standard_output);
+  if (!linked) throw BuildError(errors);
+  return orRefuse(errorOrToExpected(MemoryBuffer::getFile(pathOf(output))))->getBuffer().str();
 }
 
 bool callsOut(StringRef object) {
@@ -44,15 +67,7 @@ std::string linkSharedObject(StringRef object) {
   std::vector<const char*> arguments{"ld.lld",         "-shared",          "-zdefs",         "-znorelro", "--threads=1",
                                      "--no-rosegment", "--hash-style=gnu", "--eh-frame-hdr", "-o",        "-"};
   for (const std::string& input : inputs) arguments.push_back(input.c_str());
-
-  std::string shared_object;
-  std::string errors;
-  raw_string_ostream output_stream(shared_object);
-  raw_string_ostream error_stream(errors);
-  if (!lld::elf::link(arguments, output_stream, error_stream, /*exitEarly=*/false, /*disableOutput=*/false)) {
-    throw BuildError(errors);
-  }
-  return shared_object;
+  return runLinker(arguments);
 }
 
 }  // namespace plumbcl::compiler

@@ -12,7 +12,7 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 // Counted before and after macro expansion. `#pragma clang max_tokens_total` changes it.
-constexpr unsigned kMaxTokens = 20'000'000;
+constexpr unsigned kMaxTokens = 10'000'000;
 
 void add(Arguments& arguments, std::initializer_list<std::string> more) { llvm::append_range(arguments, more); }
 
@@ -43,8 +43,9 @@ void addMath(Arguments& arguments, const protocol::CompileOptions& options) {
 
 void addWarnings(Arguments& arguments, const protocol::CompileOptions& options) {
   // GPU compilers accept these.
-  add(arguments, {"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
-                  "-Wno-error=return-mismatch"});
+  for (const std::string lapse : {"incompatible-pointer-types", "int-conversion", "implicit-int", "return-mismatch"}) {
+    if (!options.warnings_are_errors) arguments.push_back("-Wno-error=" + lapse);
+  }
   // These are about how a file was saved, or about what is harmless here.
   add(arguments,
       {"-Wno-null-character", "-Wno-invalid-source-encoding", "-Wno-nan-infinity-disabled", "-Wno-undefined-inline",
