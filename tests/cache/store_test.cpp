@@ -38,7 +38,7 @@ TEST(Store, KeepsBytesBetweenStoresInAPrivateFolder) {
   EXPECT_THAT(Store(folder).get(digest("key")), Optional(bytes));
   EXPECT_EQ(Store(folder).get(digest("other")), std::nullopt);
 
-  struct stat status {};
+  struct stat status{};
   ASSERT_EQ(stat(folder.c_str(), &status), 0);
   EXPECT_EQ(status.st_mode & 0777, 0700u);
 }
