@@ -44,6 +44,10 @@ Trial chooseTrial(const GeneratedKernel& kernel, const std::string& tuning, cons
   return trial;
 }
 
+std::string anyWidth(Random& random) {
+  return random.percent(40) ? "" : test::atWidth(random.pick({1, 2, 4, 8, 16, 32}));
+}
+
 std::string spell(const Sizes& sizes) {
   std::string text;
   for (const size_t size : sizes) text += " " + std::to_string(size);
@@ -54,7 +58,7 @@ std::string spell(const Sizes& sizes) {
 
 std::vector<Trial> planTrials(const GeneratedKernel& kernel, uint64_t seed) {
   Random random(~seed);
-  std::vector<std::string> tunings = {"", test::kCheckShapes + test::atWidth(random.pick({0, 4, 8, 16}))};
+  std::vector<std::string> tunings = {"", test::kCheckShapes + anyWidth(random)};
   for (const unsigned width : {1, 4, 8, 16, 32}) tunings.push_back(test::atWidth(width));
 
   // Compiling costs far more than running, so each variant gets several launches.
@@ -68,7 +72,7 @@ std::vector<Trial> planTrials(const GeneratedKernel& kernel, uint64_t seed) {
     again.bound = random.between(1, static_cast<int>(again.shape.global.product()));
     trials.push_back(again);
   }
-  const std::string generic = test::kGeneric + test::atWidth(random.pick({0, 0, 0, 1, 4, 8, 16, 32}));
+  const std::string generic = test::kGeneric + anyWidth(random);
   for (int count = 0; count < 6; ++count) {
     trials.push_back(chooseTrial(kernel, generic, chooseLocalSize(kernel.dimensions, random), random));
   }

@@ -113,7 +113,7 @@ bool demonstrate() {
 
   Picture fast;
   Picture reference;
-  const double fast_time = drawOnDevice("", 20, fast);
+  const double fast_time = drawOnDevice("", 10, fast);
   const double reference_time = drawOnDevice("-plumbcl-reference", 2, reference);
   const Picture expected = drawOnHost();
 
