@@ -67,16 +67,7 @@ def suite_commit(folder: Path) -> str | None:
     for cache in (folder / "CMakeCache.txt", folder.parent / "CMakeCache.txt"):
         for line in cache.read_text().splitlines() if cache.is_file() else ():
             if line.startswith("CMAKE_HOME_DIRECTORY:"):
-                git = [
-                    "git",
-                    "-C",
-                    line.partition("=")[2],
-                    "describe",
-                    "--always",
-                    "--dirty",
-                    "--abbrev=40",
-                    "--exclude=*",
-                ]
+                git = ["git", "-C", line.partition("=")[2], "rev-parse", "HEAD"]
                 return subprocess.run(git, capture_output=True, text=True, check=False).stdout.strip() or None
     return None
 
