@@ -106,7 +106,7 @@ const cache::Store& kernelCache() {
 }
 
 protocol::Reply compileSource(protocol::CompileRequest request) {
-  // Only headers and debug information depend on the working directory.
+  // Only the search for headers depends on the working directory.
   const cache::Digest anywhere = cache::digestOfParts({helperIdentity(), protocol::encode(request)});
   request.working_directory = cache::workingDirectory();
   const cache::Digest here = cache::digestOfParts({anywhere.view(), request.working_directory});
@@ -116,9 +116,8 @@ protocol::Reply compileSource(protocol::CompileRequest request) {
       return std::move(*reply);
     }
   }
-  const bool has_debug_info = request.options.debug_info;
   protocol::Reply reply = askAndLog(std::move(request), "a program");
-  remember(reply.headers.empty() && !has_debug_info ? anywhere : here, reply);
+  remember(reply.headers.empty() ? anywhere : here, reply);
   return reply;
 }
 
