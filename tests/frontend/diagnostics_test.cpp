@@ -97,14 +97,14 @@ TEST(Limits, ExtremeNestingIsAnError) {
 }
 
 TEST(Limits, AMacroExplosionIsAnError) {
-  const std::string doubling = "#define D(x) x x\n" + repeated("D(", 60) + ";" + repeated(")", 60);
-  EXPECT_THAT(buildFailure(doubling), HasSubstr("macros expand to more than 20000000 tokens"));
-
-  std::string silent = "#pragma clang max_tokens_total 100000\n#define M0\n";
+  std::string to_nothing = "#define M0\n";
   for (int i = 1; i <= 60; ++i) {
-    silent += "#define M" + std::to_string(i) + repeated(" M" + std::to_string(i - 1), 2) + "\n";
+    to_nothing += "#define M" + std::to_string(i) + repeated(" M" + std::to_string(i - 1), 2) + "\n";
   }
-  EXPECT_THAT(buildFailure(silent + "M60"), HasSubstr("macros expand to more than 100000 tokens"));
+  EXPECT_THAT(buildFailure(to_nothing + "M60"), HasSubstr("macros expand to more than 10000000 tokens"));
+  const std::string doubling = "#define D(x) x x\n" + repeated("D(", 60) + ";" + repeated(")", 60);
+  EXPECT_THAT(buildFailure("#pragma clang max_tokens_total 100000\n" + doubling),
+              HasSubstr("macros expand to more than 100000 tokens"));
 }
 
 }  // namespace

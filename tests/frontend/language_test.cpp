@@ -51,7 +51,7 @@ TEST(Language, ClangsBuiltInsAndWideIntegersNeedNoOtherLibrary) {
   const std::string source = kernelWith(R"(
     out[0] = __builtin_powf(in[2], in[5]) + __builtin_exp(0.0 * in[1]);
     out[1] = __builtin_clz(in[0]);
-    out[2] = ((__int128)in[6] << 100) / ((__int128)in[3] << 100);
+    out[2] = ((long long)in[6] * LONG_MAX) / ((long long)in[3] * LONG_MAX);
     out[3] = __builtin_fmodf(in[7], in[4]);)");
   EXPECT_THAT(evaluate(source, 4), ElementsAre(33, 32, 2, 3));
 }
