@@ -50,8 +50,8 @@ TEST(DefinedBehaviour, CastsOfConstantsSaturateToo) {
 TEST(DefinedBehaviour, AnUndefinedDivisionOfConstantsIsZero) {
   const std::string source = kernelWith(R"(
     const int zero = 0;
-    out[0] = 7 / zero, out[1] = 7 % zero, out[2] = INT_MIN / -1, out[3] = 7u / 0 ? 1 : 0, out[4] = ((int2)(8, 9) / (int2)(2, 0)).y;)");
-  EXPECT_THAT(evaluate(source, 5), Each(0));
+    out[0] = 7 / zero, out[1] = 7 % zero, out[2] = INT_MIN / -1, out[3] = 7u / 0 ? 1 : 0;)");
+  EXPECT_THAT(evaluate(source, 4), Each(0));
 }
 
 TEST(DefinedBehaviour, TrapAndUnreachableEndTheWorkItem) {

@@ -1,7 +1,7 @@
 // The OpenCL C that we accept, and that it means what it should.
 #include <array>
-#include <sstream>
 
+#include "compiler/protocol/features.h"
 #include "tests/frontend/evaluate.h"
 
 namespace plumbcl::test {
@@ -111,7 +111,7 @@ TEST(Language, EventsCanBeKeptInArraysAndPassedAround) {
     event_t fetch(local int* to, global const int* from) { return async_work_group_copy(to, from, 1, 0); })" +
                              kernelWith(R"(
     local int tile[2];
-    event_t events[2] = {0, 0};
+    event_t none = 0, events[3] = {none};
     for (int i = 0; i < 2; ++i) events[i] = fetch(tile + i, in + 5 + i);
     wait_group_events(2, events);
     out[0] = tile[0] * tile[1];)");
@@ -167,8 +167,7 @@ TEST(Language, EveryAdvertisedExtensionAndFeatureHasItsMacro) {
   const auto require = [&](const std::string& name) {
     checks += "#ifndef " + name + "\n#error " + name + "\n#endif\n";
   };
-  std::istringstream extensions(infoText(clGetDeviceInfo, session().device, CL_DEVICE_EXTENSIONS));
-  for (std::string name; extensions >> name;) require(name);
+  for (const protocol::Feature& extension : protocol::kExtensions) require(std::string(extension.name));
   checks +=
       "#if defined(cl_khr_gl_msaa_sharing) || defined(__opencl_c_pipes) || __OPENCL_VERSION__ != 300\n#error\n#endif\n";
   for (const char* version : {"-cl-std=CL1.1", "-cl-std=CL1.2"}) EXPECT_EQ(Program(checks, version).log(), "");

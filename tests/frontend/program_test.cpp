@@ -25,7 +25,8 @@ TEST(Programs, SaltDoesNotChangeTheBinary) {
 }
 
 TEST(Programs, KernelsAreListedInTheOrderOfTheSource) {
-  const Program program("kernel void b(); kernel void c() { b(); } void f() {} kernel void a() { f(); } kernel void b() {}");
+  const Program program(
+      "kernel void b(); kernel void c() { b(); } void f() {} kernel void a() { f(); } kernel void b() {}");
   EXPECT_EQ(infoText(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES), "c;a;b");
 }
 
@@ -57,14 +58,16 @@ bool knownToOnlyRead(const std::string& body) {
   const Program program(R"(
     global int* advanced(global int* p) { return p + 1; }
     void clear(global int* p) { *p = 0; }
-    kernel void k(global int* out, global int* a, global int* b) { )" + body + "}");
+    kernel void k(global int* out, global int* a, global int* b) { )" +
+                        body + "}");
   const Buffer<int> shared(16);
   const Report report = program.kernel().run({.global = 1}, Buffer<int>(16), shared, shared);
   return std::ranges::count(report.assumes, "disjoint-buffers") != 0;
 }
 
 TEST(Facts, WritesAreFollowedThroughVariablesCallsAndBuiltIns) {
-  EXPECT_TRUE(knownToOnlyRead("global int* p = *b ? advanced(a) : b; *out = *p + vload4(0, a).x + ((size_t)a % 8 == 0);"));
+  EXPECT_TRUE(
+      knownToOnlyRead("global int* p = *b ? advanced(a) : b; *out = *p + vload4(0, a).x + ((size_t)a % 8 == 0);"));
   for (const char* write : {"clear(advanced(a));", "(*b ? out : a)[1] = 1;", "atomic_inc(a);", "frexp(1.0f, a);",
                             "vstore2((int2)(1), 0, a);", "global int* both[] = {out, a}; *both[*b] = 1;",
                             "*(global int*)((size_t)a + 4) = 1;"}) {
@@ -75,7 +78,8 @@ TEST(Facts, WritesAreFollowedThroughVariablesCallsAndBuiltIns) {
 // A variant is made for one local size only when the kernel could tell another apart.
 TEST(Facts, GroupsAreSeenOnlyThroughWhatIsCalled) {
   const auto sees_groups = [](const std::string& expression) {
-    const Program program("size_t lane(void) { return get_local_id(0); }\n" + kernelWith("out[0] = " + expression + ";"));
+    const Program program("size_t lane(void) { return get_local_id(0); }\n" +
+                          kernelWith("out[0] = " + expression + ";"));
     return program.kernel().report(8).local_size[0] == 8;
   };
   EXPECT_FALSE(sees_groups("get_global_id(0) + get_global_size(1) + sin(1.0f * in[0])"));
@@ -126,7 +130,8 @@ TEST(Linking, NamesWhatDoesNotFit) {
     EXPECT_EQ(code, CL_LINK_PROGRAM_FAILURE);
     return buildLog(program);
   };
-  EXPECT_THAT(failure("int f(void) { return 1; }", "int f(void) { return 2; }"), HasSubstr("'f': symbol multiply defined"));
+  EXPECT_THAT(failure("int f(void) { return 1; }", "int f(void) { return 2; }"),
+              HasSubstr("'f': symbol multiply defined"));
   EXPECT_THAT(failure("int f(float x) { return 1; }", "int f(int); kernel void k() { f(1); }"),
               HasSubstr("the call to 'f' does not match its definition"));
 }
