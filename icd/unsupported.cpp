@@ -50,15 +50,6 @@ cl_int refuseForeign() { return CL_INVALID_OPERATION; }
 }  // namespace
 
 void refuseUnfilledSlots(cl_icd_dispatch& table) {
-  // Images and samplers.
-  refuseWith<CL_INVALID_OPERATION>(
-      table.clCreateImage, table.clCreateImageWithProperties, table.clCreateImage2D, table.clCreateImage3D,
-      table.clCreateSampler, table.clCreateSamplerWithProperties, table.clGetSupportedImageFormats,
-      table.clEnqueueReadImage, table.clEnqueueWriteImage, table.clEnqueueCopyImage, table.clEnqueueFillImage,
-      table.clEnqueueCopyImageToBuffer, table.clEnqueueCopyBufferToImage, table.clEnqueueMapImage);
-  refuseWith<CL_INVALID_MEM_OBJECT>(table.clGetImageInfo);
-  refuseWith<CL_INVALID_SAMPLER>(table.clRetainSampler, table.clReleaseSampler, table.clGetSamplerInfo);
-
   // Pipes, queues on the device, and intermediate languages.
   refuseWith<CL_INVALID_OPERATION>(table.clCreatePipe, table.clGetPipeInfo, table.clSetDefaultDeviceCommandQueue,
                                    table.clCreateProgramWithIL, table.clSetProgramSpecializationConstant,

@@ -79,7 +79,7 @@ BENCHMARK(divergent, ray_trace) {
   const auto picture = w.output<float>(size * size);
   w.launch({roundUp(size, 8), roundUp(size, 8)}, {8, 8}, {spheres, kSpheres, picture, size});
   // Right to one level of an 8-bit picture, but for rays that graze a sphere or the edge of a shadow.
-  const auto want = w.expect(picture, {.error = 1.0 / 256, .outliers = 0.002});
+  const auto want = w.expect(picture, {.absolute = 1.0 / 256, .outliers = 0.002});
   for (int y = 0; y < size; ++y) {
     for (int x = 0; x < size; ++x) {
       want[y * size + x] = shade(spheres, {}, Vector{1.0 * x / size - 0.5, 1.0 * y / size - 0.5, 1}.unit(), 1);

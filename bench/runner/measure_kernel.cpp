@@ -11,14 +11,16 @@ namespace {
 // A request is the length of a turn in seconds, or this.
 constexpr double kVerify = -1;
 
+Session::Region imageSize(const Workload::Memory& image) {
+  return {image.image_width, image.initial.size() / (4 * image.channel_bytes * image.image_width), 1};
+}
+
 // A workload on the device.
 class Execution {
  public:
   explicit Execution(const Workload& workload)
       : workload_(workload), kernel_(session_.build(workload.source(), workload.name())) {
-    for (const Workload::Memory& memory : workload.memories()) {
-      handles_.push_back(session_.createBuffer(memory.initial.size()));
-    }
+    for (const Workload::Memory& memory : workload.memories()) handles_.push_back(create(memory));
   }
 
   // Starts from the initial contents, so that nothing passes on the strength of an earlier run.
@@ -29,8 +31,7 @@ class Execution {
     for (size_t i = 0; i < handles_.size(); ++i) {
       const Workload::Memory& memory = workload_.memories()[i];
       if (!memory.check) continue;
-      std::vector<std::byte> contents(memory.initial.size());
-      session_.read(handles_[i], contents.size(), contents.data());
+      std::vector<std::byte> contents = read(i);
       const std::string mismatch = memory.check(contents);
       if (!mismatch.empty()) throw std::runtime_error("wrong answer in buffer " + std::to_string(i) + ": " + mismatch);
       checked = true;
@@ -54,9 +55,26 @@ class Execution {
   }
 
  private:
+  cl_mem create(const Workload::Memory& memory) {
+    if (memory.image_width == 0) return session_.createBuffer(memory.initial.size());
+    return session_.createRgbaImage(memory.channel_bytes == 1 ? CL_UNORM_INT8 : CL_FLOAT, imageSize(memory));
+  }
+
   void restore(size_t index) {
-    const std::vector<std::byte>& initial = workload_.memories()[index].initial;
-    session_.write(handles_[index], initial.size(), initial.data());
+    const Workload::Memory& memory = workload_.memories()[index];
+    if (memory.image_width == 0) return session_.write(handles_[index], memory.initial.size(), memory.initial.data());
+    session_.write(handles_[index], imageSize(memory), memory.initial.data());
+  }
+
+  std::vector<std::byte> read(size_t index) {
+    const Workload::Memory& memory = workload_.memories()[index];
+    std::vector<std::byte> contents(memory.initial.size());
+    if (memory.image_width == 0) {
+      session_.read(handles_[index], contents.size(), contents.data());
+    } else {
+      session_.read(handles_[index], imageSize(memory), contents.data());
+    }
+    return contents;
   }
 
   void run() {

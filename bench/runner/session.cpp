@@ -57,6 +57,25 @@ void Session::read(cl_mem buffer, size_t bytes, void* to) const {
   check(clEnqueueReadBuffer(queue_, buffer, CL_TRUE, 0, bytes, to, 0, nullptr, nullptr), "clEnqueueReadBuffer");
 }
 
+cl_mem Session::createRgbaImage(cl_channel_type type, const Region& size) const {
+  const cl_image_format format{CL_RGBA, type};
+  const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, size[0], size[1]};
+  cl_int status = CL_SUCCESS;
+  cl_mem image = clCreateImage(context_, CL_MEM_READ_WRITE, &format, &description, nullptr, &status);
+  check(status, "clCreateImage");
+  return image;
+}
+
+void Session::write(cl_mem image, const Region& size, const void* from) const {
+  check(clEnqueueWriteImage(queue_, image, CL_TRUE, Region{}.data(), size.data(), 0, 0, from, 0, nullptr, nullptr),
+        "clEnqueueWriteImage");
+}
+
+void Session::read(cl_mem image, const Region& size, void* to) const {
+  check(clEnqueueReadImage(queue_, image, CL_TRUE, Region{}.data(), size.data(), 0, 0, to, 0, nullptr, nullptr),
+        "clEnqueueReadImage");
+}
+
 void Session::enqueue(cl_kernel kernel, cl_uint dimensions, const size_t* global, const size_t* local) const {
   check(clEnqueueNDRangeKernel(queue_, kernel, dimensions, nullptr, global, local, 0, nullptr, nullptr),
         "clEnqueueNDRangeKernel");

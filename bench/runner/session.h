@@ -4,6 +4,7 @@
 
 #include <CL/cl.h>
 
+#include <array>
 #include <string>
 
 namespace plumbcl::bench {
@@ -20,9 +21,16 @@ class Session {
   cl_command_queue queue() const { return queue_; }
 
   cl_kernel build(const std::string& source, const std::string& name) const;
+
   cl_mem createBuffer(size_t bytes) const;
   void write(cl_mem buffer, size_t bytes, const void* from) const;
   void read(cl_mem buffer, size_t bytes, void* to) const;
+
+  using Region = std::array<size_t, 3>;
+  cl_mem createRgbaImage(cl_channel_type type, const Region& size) const;
+  void write(cl_mem image, const Region& size, const void* from) const;
+  void read(cl_mem image, const Region& size, void* to) const;
+
   void enqueue(cl_kernel kernel, cl_uint dimensions, const size_t* global, const size_t* local) const;
   void finish() const;
 

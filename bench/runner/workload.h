@@ -31,9 +31,10 @@ struct Local {
 // An empty local range leaves the choice to the driver.
 using Range = std::vector<size_t>;
 
-// An element is right when it is within `error * max(1, |expected|)`.
+// An element is right when it is within `error * max(1, |expected|) + absolute`.
 struct Tolerance {
   double error = 0;
+  double absolute = 0;
   // The share of elements that may be anything, where one rounding can send a work-item down another branch.
   double outliers = 0;
 };
@@ -51,6 +52,9 @@ class Workload {
   struct Memory {
     std::vector<std::byte> initial;
     bool updated = false;
+    // Of an image; zero for a buffer.
+    size_t image_width = 0;
+    size_t channel_bytes = 0;
     // Given the contents after a run, says what is wrong with them, or nothing.
     std::function<std::string(std::span<std::byte>)> check;
   };
@@ -114,6 +118,15 @@ class Workload {
     return buffer;
   }
 
+  // Makes it a 2D image of normalized bytes or of floats, four to a pixel.
+  template <class T>
+    requires std::is_same_v<T, uint8_t> || std::is_same_v<T, float>
+  Buffer<T> rgbaImage(size_t width, Buffer<T> buffer) {
+    memories_[buffer.index].image_width = width;
+    memories_[buffer.index].channel_bytes = sizeof(T);
+    return buffer;
+  }
+
   // A run is all the launches, in order.
   void launch(Range global, Range local, std::initializer_list<Argument> arguments);
 
@@ -134,7 +147,7 @@ class Workload {
   std::span<double> expect(Buffer<T> buffer, Tolerance tolerance) {
     return expect<double>(buffer, [tolerance](std::span<T> actual, std::span<double> expected) {
       return compare(actual, expected, tolerance.outliers, [&](double got, double want) {
-        return std::abs(got - want) <= tolerance.error * std::max(1.0, std::abs(want));
+        return std::abs(got - want) <= tolerance.error * std::max(1.0, std::abs(want)) + tolerance.absolute;
       });
     });
   }

@@ -24,12 +24,19 @@ inline constexpr auto kExtensions = std::to_array<Feature>({
     {"cl_khr_int64_base_atomics"},
     {"cl_khr_int64_extended_atomics"},
     {"cl_khr_fp64"},
+    {"cl_khr_3d_image_writes"},
+    {"cl_khr_depth_images"},
+    {"cl_khr_image2d_from_buffer"},
+    {"cl_khr_srgb_image_writes"},
 });
 
 // CL_DEVICE_OPENCL_C_FEATURES.
 inline constexpr auto kLanguageFeatures = std::to_array<Feature>({
     {"__opencl_c_int64", 3},
     {"__opencl_c_fp64", 3},
+    {"__opencl_c_images", 3},
+    {"__opencl_c_read_write_images", 3},
+    {"__opencl_c_3d_image_writes", 3},
     {"__opencl_c_generic_address_space", 3},
     {"__opencl_c_program_scope_global_variables", 3},
 });

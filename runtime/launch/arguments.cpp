@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/image.h"
+#include "runtime/sampler.h"
+
 namespace plumbcl::runtime {
 namespace {
 
 using protocol::ArgumentKind;
+using protocol::ImageAccess;
 
 template <typename Handle>
 Handle handleAt(const void* value) {
@@ -47,6 +51,24 @@ void Arguments::requireValue(cl_uint index, size_t size, size_t expected_size, c
   if (value == nullptr) fail(CL_INVALID_ARG_VALUE, "arg_value is null for " + describe(index));
 }
 
+Ref<Image> Arguments::imageFor(Context& context, size_t index, cl_mem handle) const {
+  const protocol::ArgumentInfo& info = kernel_.arguments[index];
+  Ref<Image> image = tryLookup<Image>(handle);
+  if (!image || &image->context() != &context) {
+    fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given a released image, or no image of its context");
+  }
+  if (!image->suits(info.type_name)) {
+    fail(CL_INVALID_ARG_VALUE, describe(index) + " was given an " + std::string(image->typeName()));
+  }
+  if (info.access == ImageAccess::ReadOnly && (image->flags() & CL_MEM_WRITE_ONLY)) {
+    fail(CL_INVALID_ARG_VALUE, describe(index) + " is read_only, but the image has CL_MEM_WRITE_ONLY");
+  }
+  if (info.access == ImageAccess::WriteOnly && (image->flags() & CL_MEM_READ_ONLY)) {
+    fail(CL_INVALID_ARG_VALUE, describe(index) + " is write_only, but the image has CL_MEM_READ_ONLY");
+  }
+  return image;
+}
+
 void Arguments::set(Context& context, cl_uint index, size_t size, const void* value) {
   const protocol::ArgumentInfo& info = parameter(index);
   Argument& argument = arguments_[index];
@@ -77,10 +99,17 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
     }
     case ArgumentKind::Image:
       requireValue(index, size, sizeof(cl_mem), value);
-      fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given something other than a live image");
-    case ArgumentKind::Sampler:
+      argument.memory = imageFor(context, index, handleAt<cl_mem>(value))->handle();
+      break;
+    case ArgumentKind::Sampler: {
       requireValue(index, size, sizeof(cl_sampler), value);
-      fail(CL_INVALID_SAMPLER, describe(index) + " was given something other than a live sampler");
+      const Ref<Sampler> sampler = tryLookup<Sampler>(handleAt<cl_sampler>(value));
+      if (!sampler || &sampler->context() != &context) {
+        fail(CL_INVALID_SAMPLER, describe(index) + " was given something other than a live sampler of its context");
+      }
+      argument.word = sampler->bits();
+      break;
+    }
   }
   argument.is_set = true;
 }
@@ -129,14 +158,14 @@ BoundArguments Arguments::bind(Context& context, std::pmr::memory_resource& stor
         bound.push_back({.word = reinterpret_cast<uint64_t>(values + argument.value_offset)});
         break;
       case ArgumentKind::Global:
-      case ArgumentKind::Constant:
-        bound.push_back(bindPointer(context, index));
+      case ArgumentKind::Constant: bound.push_back(bindPointer(context, index)); break;
+      case ArgumentKind::Image: {
+        const Ref<Image> image = imageFor(context, index, argument.memory);
+        bound.push_back({reinterpret_cast<uint64_t>(&image->descriptor()), {image->data(), image->size()}, image});
         break;
+      }
       case ArgumentKind::Local:
-      case ArgumentKind::Image:
-      case ArgumentKind::Sampler:
-        bound.push_back({.word = argument.word});
-        break;
+      case ArgumentKind::Sampler: bound.push_back({.word = argument.word}); break;
     }
   }
   return bound;

@@ -12,6 +12,8 @@
 
 namespace plumbcl::runtime {
 
+class Image;
+
 // One argument of one launch.
 struct BoundArgument {
   // What the kernel receives for a pointer, an image or a sampler; a local argument's size; the address of a value.
@@ -52,6 +54,7 @@ class Arguments {
 
   std::string describe(size_t index) const;
   void requireValue(cl_uint index, size_t size, size_t expected_size, const void* value) const;
+  Ref<Image> imageFor(Context& context, size_t index, cl_mem handle) const;
   BoundArgument bindPointer(Context& context, size_t index) const;
 
   const protocol::KernelInfo& kernel_;

@@ -1,0 +1,1 @@
+plumbcl_add_tests(image_tests plumbcl_test_support)
