@@ -7,9 +7,9 @@
 namespace plumbcl::runtime {
 namespace {
 
-class Execution final : public scheduler::Task {
+class CommandTask final : public scheduler::Task {
  public:
-  Execution(std::unique_ptr<Command> command, cl_context context, bool timed)
+  CommandTask(std::unique_ptr<Command> command, cl_context context, bool timed)
       : Task({.timed = timed, .needs_worker_stack = command->needsWorkerStack(), .instant = command->isInstant()}),
         command_(std::move(command)),
         context_(context) {}
@@ -65,7 +65,7 @@ Ref<Event> Queue::enqueue(std::unique_ptr<Command> command, const WaitList& wait
   const cl_command_type type = command->type();
   const scheduler::Ordering ordering = orderingOf(type, !waits.empty(), properties());
   const bool timed = wants_event && (properties() & CL_QUEUE_PROFILING_ENABLE);
-  std::shared_ptr<scheduler::Task> task = std::make_shared<Execution>(std::move(command), context().handle(), timed);
+  std::shared_ptr<scheduler::Task> task = std::make_shared<CommandTask>(std::move(command), context().handle(), timed);
   Ref<Event> event = wants_event ? make<Event>(Ref(this), type, task) : nullptr;
   if (blocking) {
     stream_->submit(task, waits, ordering, /*about_to_wait=*/true);

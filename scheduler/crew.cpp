@@ -60,17 +60,25 @@ bool Crew::isTopmostUp(const Seat& seat) const {
                               [](const auto& above) { return above->worker >= Seat::kNapping; });
 }
 
-bool Crew::nap(Seat& seat) {
+// In both, whoever offers work after the first store sees it, and work offered before is seen by the check.
+
+bool Crew::nap(Seat& seat, const std::function<bool()>& work_is_urgent) {
   seat.worker = Seat::kNapping;
-  sleepWhile(seat.worker, Seat::kNapping, kNap);
-  return seat.worker.exchange(Seat::kAwake) == Seat::kAwake;
+  const bool needed = !seat.taken && work_is_urgent();
+  if (!needed) sleepWhile(seat.worker, Seat::kNapping, kNap);
+  return seat.worker.exchange(Seat::kAwake) == Seat::kAwake || needed;
 }
 
 void Crew::sleep(Seat& seat, const std::function<bool()>& work_is_offered) {
-  // Whoever offers work after this store sees it; work offered before is seen below.
   seat.worker = Seat::kAsleep;
-  // If the seat is free that wakes this very worker, or finds another already on the lookout.
-  if (work_is_offered()) watch();
+  if (work_is_offered()) {
+    // The offer may have counted on this worker before its seat was borrowed.
+    if (seat.taken) {
+      watch();
+    } else {
+      seat.worker = Seat::kAwake;
+    }
+  }
   while (seat.worker == Seat::kAsleep) sleepWhile(seat.worker, Seat::kAsleep);
 }
 

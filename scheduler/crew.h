@@ -69,7 +69,7 @@ class Crew {
   bool isTopmostUp(const Seat& seat) const;
 
   // For a seat's own worker. nap() returns whether it was cut short.
-  static bool nap(Seat& seat);
+  static bool nap(Seat& seat, const std::function<bool()>& work_is_urgent);
   void sleep(Seat& seat, const std::function<bool()>& work_is_offered);
 
   // In the child of a fork, where only the thread in `survivor`, if any, still exists.

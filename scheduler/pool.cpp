@@ -223,7 +223,7 @@ void Pool::serve(Seat& seat) {
     // Naps would only interrupt a waiter that is busy with one long task in this seat.
     const bool expects_more = idle_naps < (seat.taken ? 1 : kIdleNaps);
     if (expects_more && crew_.isTopmostUp(seat)) {
-      roused = Crew::nap(seat);
+      roused = Crew::nap(seat, [this] { return seatWantingHelp() != nullptr; });
     } else {
       crew_.sleep(seat, [this] { return offersWork(); });
       roused = true;

@@ -1,0 +1,261 @@
+// The driver as a guest in its host's process. Each test has a process of its own.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xmmintrin.h>
+
+#include <atomic>
+#include <cfenv>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <latch>
+#include <thread>
+
+#include "tests/api/helpers.h"
+
+namespace plumbcl::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Sanitizers have threads, mappings and stack needs of their own.
+constexpr bool kSanitized = PLUMBCL_SANITIZED;
+
+// Puts the workers, the waiting thread and the callback thread to use.
+void exercise(const Session& s) {
+  constexpr size_t kSize = 2 << 20;
+  const OwnedMemory buffer = newBuffer(s.context, kSize);
+  const OwnedEvent gate = newUserEvent(s.context);
+  std::atomic<bool> called{false};
+  const auto note = [](cl_event, cl_int, void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; };
+  check(clSetEventCallback(enqueueMarker(s.queue, {gate}), CL_COMPLETE, note, &called), "callback");
+  check(clSetUserEventStatus(gate, CL_COMPLETE), "set");
+  check(clEnqueueFillBuffer(s.queue, buffer, "x", 1, 0, kSize, 0, nullptr, nullptr), "fill");
+  char last = 0;
+  check(clEnqueueReadBuffer(s.queue, buffer, CL_TRUE, kSize - 1, 1, &last, 0, nullptr, nullptr), "read");
+  EXPECT_EQ(last, 'x');
+  while (!called) std::this_thread::yield();
+}
+
+size_t entriesIn(const char* folder) { return std::distance(std::filesystem::directory_iterator(folder), {}); }
+
+size_t mappingCount() {
+  std::ifstream maps("/proc/self/maps");
+  return std::count(std::istreambuf_iterator(maps), {}, '\n');
+}
+
+// The handlers, the mask, the environment and the floating-point state.
+std::vector<uintptr_t> hostState() {
+  std::vector<uintptr_t> state{_mm_getcsr(), static_cast<uintptr_t>(std::fegetround()), static_cast<uintptr_t>(fegetexcept())};
+  sigset_t mask;
+  pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+  for (int signal = 1; signal < SIGSYS + 1; ++signal) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    state.push_back(reinterpret_cast<uintptr_t>(action.sa_handler));
+    state.push_back(sigismember(&mask, signal));
+  }
+  for (char** variable = environ; *variable; ++variable) state.push_back(reinterpret_cast<uintptr_t>(*variable));
+  return state;
+}
+
+TEST(Guest, ListingDevicesStartsNoThreadAndKeepsNoDescriptor) {
+  inFreshProcess([] {
+    const size_t threads = entriesIn("/proc/self/task");
+    const size_t descriptors = entriesIn("/proc/self/fd");
+    cl_platform_id platform = nullptr;
+    cl_device_id device = nullptr;
+    check(clGetPlatformIDs(1, &platform, nullptr), "platforms");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), "devices");
+    EXPECT_NE(infoText(clGetDeviceInfo, device, CL_DEVICE_NAME), "");
+    EXPECT_EQ(entriesIn("/proc/self/task"), threads);
+    EXPECT_EQ(entriesIn("/proc/self/fd"), descriptors);
+  });
+}
+
+TEST(Guest, LeavesTheHostsStateAlone) {
+  inFreshProcess([] {
+    std::fesetround(FE_UPWARD);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    const auto before = hostState();
+    exercise(session());
+    int rounding = -1;
+    const std::function<void()> look = [&] { rounding = std::fegetround(); };
+    check(waitFor(enqueueCall(session().queue, look)), "wait");
+    EXPECT_EQ(hostState(), before);
+    EXPECT_EQ(rounding, FE_TONEAREST);
+  });
+}
+
+TEST(Guest, WorkersBlockAsynchronousSignalsOnly) {
+  sigset_t mask;
+  const std::function<void()> look = [&] { pthread_sigmask(SIG_BLOCK, nullptr, &mask); };
+  check(waitFor(enqueueCall(session().queue, look)), "wait");
+  for (int signal : {SIGINT, SIGTERM, SIGCHLD, SIGALRM, SIGPIPE}) EXPECT_TRUE(sigismember(&mask, signal));
+  EXPECT_FALSE(sigismember(&mask, SIGSEGV));
+}
+
+TEST(Guest, WaitsThroughSignals) {
+  inFreshProcess([] {
+    struct sigaction action {};
+    action.sa_handler = [](int) {};
+    sigaction(SIGUSR1, &action, nullptr);
+    const std::function<void()> pester = [host = pthread_self()] {
+      for (int i = 0; i < 20; ++i, std::this_thread::sleep_for(1ms)) pthread_kill(host, SIGUSR1);
+    };
+    const OwnedEvent event = enqueueCall(session().queue, pester);
+    EXPECT_EQ(clFinish(session().queue), CL_SUCCESS);
+    EXPECT_EQ(statusOf(event), CL_COMPLETE);
+  });
+}
+
+TEST(Guest, SurvivesRacingFirstCalls) {
+  inFreshProcess([] {
+    std::latch start(8);
+    std::vector<std::jthread> threads(8);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        start.arrive_and_wait();
+        exercise(Session());
+      });
+    }
+  });
+}
+
+TEST(Guest, WorksFromASmallStack) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers need larger stacks";
+  inFreshProcess([] {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 64 << 10);
+    pthread_t thread;
+    ASSERT_EQ(pthread_create(&thread, &attributes, [](void*) -> void* { return exercise(Session()), nullptr; }, nullptr), 0);
+    pthread_join(thread, nullptr);
+  });
+}
+
+// Returns the child's wait status.
+int inForkedChild(const std::function<bool()>& body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(body() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+TEST(Guest, ForkedChildrenGetWorkers) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers do not support threads after fork";
+  inFreshProcess([] {
+    const Session idle;
+    exercise(idle);
+    const std::jthread busy([](const std::stop_token& stop) {
+      for (const Session own; !stop.stop_requested();) exercise(own);
+    });
+    for (int round = 0; round < 30; ++round) {
+      ASSERT_EQ(inForkedChild([&] { return exercise(idle), exercise(Session()), true; }), 0);
+    }
+  });
+}
+
+TEST(Guest, ACommandRunningAtAForkFailsInTheChild) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers do not support threads after fork";
+  inFreshProcess([] {
+    const Session& s = session();
+    std::latch running(1);
+    std::latch forked(1);
+    const std::function<void()> linger = [&] { running.count_down(), forked.wait(); };
+    const OwnedEvent event = enqueueCall(s.queue, linger);
+    const OwnedEvent behind = enqueueMarker(s.queue);
+    running.wait();
+    EXPECT_EQ(inForkedChild([&] { return clFinish(s.queue) == CL_SUCCESS && statusOf(event) < 0 && statusOf(behind) < 0; }), 0);
+    forked.count_down();
+    EXPECT_EQ(waitFor(behind), CL_SUCCESS);
+  });
+}
+
+TEST(Guest, ExitDoesNotWaitForAnEndlessCommand) {
+  inFreshProcess([] {
+    static std::atomic<bool> running{false};
+    const auto endless = [](void*) {
+      for (running = true;;) std::this_thread::sleep_for(1ms);
+    };
+    check(clEnqueueNativeKernel(session().queue, endless, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr), "enqueue");
+    while (!running) std::this_thread::yield();
+  });
+}
+
+TEST(Guest, ServesStaticDestructors) {
+  inFreshProcess([] {
+    static const Session* early = nullptr;
+    // Registered before the driver is loaded, so it runs after any destructor of the driver's.
+    std::atexit([] {
+      exercise(*early);
+      delete early;
+      exercise(Session());
+    });
+    early = new Session;
+    exercise(*early);
+  });
+}
+
+TEST(Guest, FallsAsleepWhenIdle) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers have background threads";
+  inFreshProcess([] {
+    exercise(session());
+    // The sleep itself is one switch. A thread that spun would be preempted or use the time.
+    const auto isQuiet = [] {
+      rusage before{};
+      rusage after{};
+      getrusage(RUSAGE_SELF, &before);
+      const std::clock_t start = std::clock();
+      std::this_thread::sleep_for(100ms);
+      getrusage(RUSAGE_SELF, &after);
+      return after.ru_nvcsw - before.ru_nvcsw <= 1 && std::clock() - start < CLOCKS_PER_SEC / 1000;
+    };
+    while (!isQuiet()) {
+    }
+  });
+}
+
+TEST(Guest, StaysFlatOverManyCycles) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers keep freed memory";
+  inFreshProcess([] {
+    setenv("PLUMBCL_THREADS", "1", 1);
+    const auto usage = [] { return std::array{entriesIn("/proc/self/task"), entriesIn("/proc/self/fd")}; };
+    for (int cycle = 0; cycle < 20; ++cycle) exercise(Session());
+    const auto before = usage();
+    const size_t mappings = mappingCount();
+    const size_t heap = mallinfo2().uordblks;
+    for (int cycle = 0; cycle < 1000; ++cycle) exercise(Session());
+    EXPECT_EQ(usage(), before);
+    EXPECT_LE(mappingCount(), mappings + 8);
+    EXPECT_LE(mallinfo2().uordblks, heap + 16'000);
+  });
+}
+
+TEST(Guest, ReportsAFailedAllocation) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers need a vast address space";
+  inFreshProcess([] {
+    const Session& s = session();
+    exercise(s);
+    const rlimit none{0, RLIM_INFINITY};
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &none), 0);
+    EXPECT_EQ(errorOf(clCreateBuffer, s.context.get(), 0, 64 << 20, nullptr), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    const rlimit plenty{RLIM_INFINITY, RLIM_INFINITY};
+    ASSERT_EQ(setrlimit(RLIMIT_AS, &plenty), 0);
+    exercise(s);
+  });
+}
+
+}  // namespace
+}  // namespace plumbcl::test

@@ -1,0 +1,1 @@
+plumbcl_add_tests(scheduler_tests plumbcl_scheduler)
