@@ -17,7 +17,6 @@ namespace {
 
 using protocol::ArgumentKind;
 
-
 const Kernel::Instance& lookupInstance(const Kernel& kernel, cl_device_id device) {
   if (device == nullptr) {
     require(kernel.program().devices().size() == 1, CL_INVALID_DEVICE, "device is null, and the kernel has several");
@@ -30,47 +29,32 @@ const Kernel::Instance& lookupInstance(const Kernel& kernel, cl_device_id device
 
 void queryKernel(const Kernel& kernel, cl_kernel_info name, InfoWriter& out) {
   switch (name) {
-    case CL_KERNEL_FUNCTION_NAME:
-      return out.writeString(kernel.info().name);
-    case CL_KERNEL_NUM_ARGS:
-      return out.write<cl_uint>(kernel.info().arguments.size());
-    case CL_KERNEL_REFERENCE_COUNT:
-      return out.write<cl_uint>(kernel.referenceCount());
-    case CL_KERNEL_CONTEXT:
-      return out.write<cl_context>(kernel.context().handle());
-    case CL_KERNEL_PROGRAM:
-      return out.write<cl_program>(kernel.program().handle());
-    case CL_KERNEL_ATTRIBUTES:
-      return out.writeString(kernel.info().attributes);
-    default:
-      fail(CL_INVALID_VALUE, "unknown kernel query");
+    case CL_KERNEL_FUNCTION_NAME: return out.writeString(kernel.info().name);
+    case CL_KERNEL_NUM_ARGS: return out.write<cl_uint>(kernel.info().arguments.size());
+    case CL_KERNEL_REFERENCE_COUNT: return out.write<cl_uint>(kernel.referenceCount());
+    case CL_KERNEL_CONTEXT: return out.write<cl_context>(kernel.context().handle());
+    case CL_KERNEL_PROGRAM: return out.write<cl_program>(kernel.program().handle());
+    case CL_KERNEL_ATTRIBUTES: return out.writeString(kernel.info().attributes);
+    default: fail(CL_INVALID_VALUE, "unknown kernel query");
   }
 }
 
 cl_kernel_arg_address_qualifier addressQualifier(ArgumentKind kind) {
   switch (kind) {
     case ArgumentKind::Global:
-    case ArgumentKind::Image:
-      return CL_KERNEL_ARG_ADDRESS_GLOBAL;
-    case ArgumentKind::Constant:
-      return CL_KERNEL_ARG_ADDRESS_CONSTANT;
-    case ArgumentKind::Local:
-      return CL_KERNEL_ARG_ADDRESS_LOCAL;
-    default:
-      return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    case ArgumentKind::Image: return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case ArgumentKind::Constant: return CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    case ArgumentKind::Local: return CL_KERNEL_ARG_ADDRESS_LOCAL;
+    default: return CL_KERNEL_ARG_ADDRESS_PRIVATE;
   }
 }
 
 cl_kernel_arg_access_qualifier accessQualifier(protocol::ImageAccess access) {
   switch (access) {
-    case protocol::ImageAccess::ReadOnly:
-      return CL_KERNEL_ARG_ACCESS_READ_ONLY;
-    case protocol::ImageAccess::WriteOnly:
-      return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
-    case protocol::ImageAccess::ReadWrite:
-      return CL_KERNEL_ARG_ACCESS_READ_WRITE;
-    default:
-      return CL_KERNEL_ARG_ACCESS_NONE;
+    case protocol::ImageAccess::ReadOnly: return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    case protocol::ImageAccess::WriteOnly: return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+    case protocol::ImageAccess::ReadWrite: return CL_KERNEL_ARG_ACCESS_READ_WRITE;
+    default: return CL_KERNEL_ARG_ACCESS_NONE;
   }
 }
 
@@ -85,14 +69,10 @@ void queryArgument(const protocol::ArgumentInfo& argument, cl_kernel_arg_info na
       return out.write<cl_kernel_arg_address_qualifier>(addressQualifier(argument.kind));
     case CL_KERNEL_ARG_ACCESS_QUALIFIER:
       return out.write<cl_kernel_arg_access_qualifier>(accessQualifier(argument.access));
-    case CL_KERNEL_ARG_TYPE_NAME:
-      return out.writeString(argument.type_name);
-    case CL_KERNEL_ARG_TYPE_QUALIFIER:
-      return out.write<cl_kernel_arg_type_qualifier>(typeQualifier(argument));
-    case CL_KERNEL_ARG_NAME:
-      return out.writeString(argument.name);
-    default:
-      fail(CL_INVALID_VALUE, "unknown argument query");
+    case CL_KERNEL_ARG_TYPE_NAME: return out.writeString(argument.type_name);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER: return out.write<cl_kernel_arg_type_qualifier>(typeQualifier(argument));
+    case CL_KERNEL_ARG_NAME: return out.writeString(argument.name);
+    default: fail(CL_INVALID_VALUE, "unknown argument query");
   }
 }
 
@@ -101,22 +81,15 @@ void queryGroups(const Kernel& kernel, const Kernel::Instance& instance, cl_kern
   const protocol::KernelInfo& info = instance.code->info();
   const auto& [x, y, z] = info.required_local_size;
   switch (name) {
-    case CL_KERNEL_WORK_GROUP_SIZE:
-      return out.write<size_t>(maxGroupSize(info));
-    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
-      return out.writeArray(std::array<size_t, 3>{x, y, z});
-    case CL_KERNEL_LOCAL_MEM_SIZE:
-      return out.write<cl_ulong>(kernel.localBytes(instance));
+    case CL_KERNEL_WORK_GROUP_SIZE: return out.write<size_t>(maxGroupSize(info));
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return out.writeArray(std::array<size_t, 3>{x, y, z});
+    case CL_KERNEL_LOCAL_MEM_SIZE: return out.write<cl_ulong>(kernel.localBytes(instance));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return out.write<size_t>(std::min<size_t>(kPlumbItemGranule, maxGroupSize(info)));
-    case CL_KERNEL_PRIVATE_MEM_SIZE:
-      return out.write<cl_ulong>(info.private_bytes);
-    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
-      return out.write<cl_ulong>(0);
-    case CL_KERNEL_GLOBAL_WORK_SIZE:
-      fail(CL_INVALID_VALUE, "that query is for built-in kernels and custom devices");
-    default:
-      fail(CL_INVALID_VALUE, "unknown work-group query");
+    case CL_KERNEL_PRIVATE_MEM_SIZE: return out.write<cl_ulong>(info.private_bytes);
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return out.write<cl_ulong>(0);
+    case CL_KERNEL_GLOBAL_WORK_SIZE: fail(CL_INVALID_VALUE, "that query is for built-in kernels and custom devices");
+    default: fail(CL_INVALID_VALUE, "unknown work-group query");
   }
 }
 
@@ -148,21 +121,17 @@ void querySubGroups(const protocol::KernelInfo& info, cl_kernel_sub_group_info n
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
       inputProduct(input, 3);
       return out.write<size_t>(info.sub_group_size);
-    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-      return out.write<size_t>(subGroupCount(info, inputProduct(input, 3)));
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: return out.write<size_t>(subGroupCount(info, inputProduct(input, 3)));
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: {
       const Sizes sizes = localSizeForSubGroups(info, inputProduct(input, 1), output_dimensions);
       return out.writeArray(std::span(sizes).first(output_dimensions));
     }
-    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-      return out.write<size_t>(subGroupCount(info, maxGroupSize(info)));
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS: return out.write<size_t>(subGroupCount(info, maxGroupSize(info)));
     // OpenCL C has no attribute for it.
-    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-      return out.write<size_t>(0);
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return out.write<size_t>(0);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
       return out.write<size_t>(info.requires_sub_group_size ? info.sub_group_size : 0);
-    default:
-      fail(CL_INVALID_VALUE, "unknown sub-group query");
+    default: fail(CL_INVALID_VALUE, "unknown sub-group query");
   }
 }
 

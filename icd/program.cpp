@@ -210,31 +210,19 @@ std::string joined(const std::vector<std::string>& names) {
 
 void query(const Program& program, cl_program_info name, InfoWriter& out) {
   switch (name) {
-    case CL_PROGRAM_REFERENCE_COUNT:
-      return out.write<cl_uint>(program.referenceCount());
-    case CL_PROGRAM_CONTEXT:
-      return out.write<cl_context>(program.context().handle());
-    case CL_PROGRAM_NUM_DEVICES:
-      return out.write<cl_uint>(program.devices().size());
-    case CL_PROGRAM_DEVICES:
-      return out.writeHandles(program.devices());
-    case CL_PROGRAM_SOURCE:
-      return out.writeString(program.source());
-    case CL_PROGRAM_IL:
-      return out.writeArray(std::string_view(""));
-    case CL_PROGRAM_BINARY_SIZES:
-      return writeBinarySizes(program, out);
-    case CL_PROGRAM_BINARIES:
-      return writeBinaries(program, out);
-    case CL_PROGRAM_NUM_KERNELS:
-      return out.write<size_t>(kernelNames(program).size());
-    case CL_PROGRAM_KERNEL_NAMES:
-      return out.writeString(joined(kernelNames(program)));
+    case CL_PROGRAM_REFERENCE_COUNT: return out.write<cl_uint>(program.referenceCount());
+    case CL_PROGRAM_CONTEXT: return out.write<cl_context>(program.context().handle());
+    case CL_PROGRAM_NUM_DEVICES: return out.write<cl_uint>(program.devices().size());
+    case CL_PROGRAM_DEVICES: return out.writeHandles(program.devices());
+    case CL_PROGRAM_SOURCE: return out.writeString(program.source());
+    case CL_PROGRAM_IL: return out.writeArray(std::string_view(""));
+    case CL_PROGRAM_BINARY_SIZES: return writeBinarySizes(program, out);
+    case CL_PROGRAM_BINARIES: return writeBinaries(program, out);
+    case CL_PROGRAM_NUM_KERNELS: return out.write<size_t>(kernelNames(program).size());
+    case CL_PROGRAM_KERNEL_NAMES: return out.writeString(joined(kernelNames(program)));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
-    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
-      return out.write<cl_bool>(CL_FALSE);
-    default:
-      fail(CL_INVALID_VALUE, "unknown program query");
+    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return out.write<cl_bool>(CL_FALSE);
+    default: fail(CL_INVALID_VALUE, "unknown program query");
   }
 }
 
@@ -247,18 +235,13 @@ cl_program_binary_type binaryType(const Build& build) {
 
 void query(const Build& build, cl_program_build_info name, InfoWriter& out) {
   switch (name) {
-    case CL_PROGRAM_BUILD_STATUS:
-      return out.write<cl_build_status>(build.status);
-    case CL_PROGRAM_BUILD_OPTIONS:
-      return out.writeString(build.options);
-    case CL_PROGRAM_BUILD_LOG:
-      return out.writeString(build.log);
-    case CL_PROGRAM_BINARY_TYPE:
-      return out.write<cl_program_binary_type>(binaryType(build));
+    case CL_PROGRAM_BUILD_STATUS: return out.write<cl_build_status>(build.status);
+    case CL_PROGRAM_BUILD_OPTIONS: return out.writeString(build.options);
+    case CL_PROGRAM_BUILD_LOG: return out.writeString(build.log);
+    case CL_PROGRAM_BINARY_TYPE: return out.write<cl_program_binary_type>(binaryType(build));
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
       return out.write<size_t>(build.binary ? build.binary->variable_bytes : 0);
-    default:
-      fail(CL_INVALID_VALUE, "unknown build query");
+    default: fail(CL_INVALID_VALUE, "unknown build query");
   }
 }
 

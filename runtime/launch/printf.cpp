@@ -131,9 +131,9 @@ class Formatter {
   }
 
   Conversion parseConversion() {
-    // `ll` and `z` are C's, not OpenCL's, but GPUs take them.
-    constexpr std::pair<std::string_view, unsigned> kLengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2},
-                                                                  {"ll", 8}, {"l", 8},  {"z", 8}};
+    // The last two are from OpenCL 3.1, and `ll` from C: GPUs take them.
+    constexpr std::pair<std::string_view, unsigned> kLengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8},
+                                                                  {"l", 8},  {"z", 8},  {"t", 8}};
     Conversion conversion{.flags = std::string(take(rest_.find_first_not_of("-+ #0")))};
     conversion.width = parseNumber();
     if (skip(".")) conversion.precision = parseNumber();
@@ -174,15 +174,11 @@ class Formatter {
       case 'X':
         expect(!is_float, "needs an integer");
         return append(conversion, "l", bits << unused_bits >> unused_bits);
-      case 'c':
-        expect(!is_float, "needs an integer");
-        return append(conversion, "", static_cast<int>(bits));
+      case 'c': expect(!is_float, "needs an integer"); return append(conversion, "", static_cast<int>(bits));
       case 's':
         expect(argument.kind == kPlumbPrintString || argument.kind == kPlumbPrintPointer, "needs a string");
         return append(conversion, "", bits != 0 ? reinterpret_cast<const char*>(bits) : "(null)");
-      case 'p':
-        expect(!is_float, "needs a pointer");
-        return append(conversion, "", reinterpret_cast<void*>(bits));
+      case 'p': expect(!is_float, "needs a pointer"); return append(conversion, "", reinterpret_cast<void*>(bits));
       default: {
         expect(is_float, "needs a floating-point value");
         // A NaN's sign depends on the instructions that made it.

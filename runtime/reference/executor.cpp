@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 
 #include "runtime/launch/execution.h"
 #include "runtime/reference/fiber.h"
@@ -39,7 +40,7 @@ using State = WorkItem::State;
 
 void waitAtBarrier(PlumbWorkItem* item) { static_cast<WorkItem*>(item)->wait(State::AtBarrier); }
 
-void finish(PlumbWorkItem* item) { static_cast<WorkItem*>(item)->wait(State::Finished); }
+void stop(PlumbWorkItem* item) { static_cast<WorkItem*>(item)->wait(State::Finished); }
 
 uint32_t waitAtSubGroupOperation(PlumbWorkItem* base, uint32_t site, uint32_t operation, uint32_t value,
                                  uint32_t source) {
@@ -55,7 +56,7 @@ uint32_t waitAtSubGroupOperation(PlumbWorkItem* base, uint32_t site, uint32_t op
 void workItemMain(void* argument) {
   auto& item = *static_cast<WorkItem*>(argument);
   (*item.call)(item);
-  finish(&item);
+  item.state = State::Finished;
 }
 
 // Completes the earliest operation that anyone in the sub-group waits at. False if there is none.
@@ -148,7 +149,7 @@ class GroupRunner {
     item.launch = &launch_;
     item.scratch = &scratch_;
     item.barrier = waitAtBarrier;
-    item.stop = finish;
+    item.stop = stop;
     item.sub_group = waitAtSubGroupOperation;
     item.call = &call_;
     for (int d = 0; d < 3; ++d) {

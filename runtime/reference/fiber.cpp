@@ -8,7 +8,7 @@ extern "C" {
 // Pushes the registers that a call must preserve and stores the stack pointer in `from`; then does the reverse with
 // `to`. Both sides use the same floating-point mode, so that is left alone.
 void plumbSwitchFiber(void** from, void* to);
-// Where a new fiber's first switch returns to. It calls r12 with rbx.
+// Where a new fiber's first switch returns to. It calls r12 with rbx, and then switches from *r13 to *r14.
 void plumbEnterFiber();
 }
 
@@ -33,6 +33,9 @@ plumbEnterFiber:
   .cfi_undefined rip  # A debugger's backtrace ends here.
   mov %rbx, %rdi
   call *%r12
+  mov %r13, %rdi
+  mov (%r14), %rsi
+  call plumbSwitchFiber
   ud2
   .cfi_endproc
   .size plumbEnterFiber, . - plumbEnterFiber
@@ -44,7 +47,9 @@ namespace {
 
 // What plumbSwitchFiber pops, lowest address first. It leaves the stack aligned for a call.
 struct FirstFrame {
-  void* r15_to_r13[3];
+  void* r15;
+  void** r14;
+  void** r13;
   void (*r12)(void*);
   void* rbx;
   void* rbp;
@@ -59,7 +64,8 @@ void Fiber::start(std::span<std::byte> stack, void (*main)(void*), void* argumen
   std::byte* place = stack.data() + stack.size() - sizeof(FirstFrame);
   // Valgrind saw an earlier fiber pop these bytes.
   VALGRIND_MAKE_MEM_UNDEFINED(place - kRedZone, kRedZone + sizeof(FirstFrame));
-  inside_ = new (place) FirstFrame{.r12 = main, .rbx = argument, .return_address = plumbEnterFiber};
+  inside_ = new (place)
+      FirstFrame{.r14 = &outside_, .r13 = &inside_, .r12 = main, .rbx = argument, .return_address = plumbEnterFiber};
 }
 
 void Fiber::resume() { plumbSwitchFiber(&outside_, inside_); }

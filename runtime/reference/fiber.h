@@ -11,10 +11,11 @@ namespace plumbcl::runtime {
 
 class Fiber {
  public:
-  // `main` first runs at the next resume(), and ends by suspending for good. It may not throw.
+  // `main` first runs at the next resume(), and may not throw. The fiber may not move until that has returned or
+  // suspended for good.
   void start(std::span<std::byte> stack, void (*main)(void*), void* argument);
 
-  // From outside: runs the fiber until it suspends.
+  // From outside: runs the fiber until it suspends or returns.
   void resume();
   // From inside.
   void suspend();

@@ -10,21 +10,14 @@ using protocol::Passing;
 
 ffi_type* ffiType(Passing passing) {
   switch (passing) {
-    case Passing::Int8:
-      return &ffi_type_uint8;
-    case Passing::Int16:
-      return &ffi_type_uint16;
-    case Passing::Int32:
-      return &ffi_type_uint32;
-    case Passing::Int64:
-      return &ffi_type_uint64;
-    case Passing::Float:
-      return &ffi_type_float;
-    case Passing::Double:
-      return &ffi_type_double;
+    case Passing::Int8: return &ffi_type_uint8;
+    case Passing::Int16: return &ffi_type_uint16;
+    case Passing::Int32: return &ffi_type_uint32;
+    case Passing::Int64: return &ffi_type_uint64;
+    case Passing::Float: return &ffi_type_float;
+    case Passing::Double: return &ffi_type_double;
     case Passing::Pointer:
-    case Passing::Bytes:
-      break;
+    case Passing::Bytes: break;
   }
   return &ffi_type_pointer;
 }

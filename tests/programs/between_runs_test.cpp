@@ -33,7 +33,7 @@ class Runs : public testing::Test {
   Finished run(const std::vector<std::string>& sources, std::vector<std::string> variables = {},
                std::vector<std::string> command = {}) const {
     variables.insert(variables.begin(), {"PLUMBCL_CACHE_DIR=" + cache_.path(), "PLUMBCL_LOG=info"});
-    command.insert(command.end(), {HOST, ""});
+    command.insert(command.end(), {HOST, "wait"});
     command.insert(command.end(), sources.begin(), sources.end());
     const Finished finished = runProcess(command, variables);
     EXPECT_EQ(finished.status, 0) << finished.err;
@@ -125,6 +125,15 @@ TEST_F(Runs, GoOnAfterTheCompilerCrashes) {
 
 TEST_F(Runs, NameAHelperThatDoesNotAnswer) {
   EXPECT_THAT(run({kSource}, {install("exit 1")}).out, HasSubstr("plumbcl-compiler, ended without answering"));
+}
+
+TEST_F(Runs, EndWithoutWaitingForTheCompiler) {
+  const std::string stuck = installation_.path() + "/stuck";
+  const std::string driver = install("while [ -e '" + stuck + "' ]; do sleep 0.1; done; exec '" HELPER "'");
+  run({kSource}, {driver, "PLUMBCL_OPTIONS=-plumbcl-generic"});
+  overwrite(stuck, "");
+  EXPECT_EQ(
+      runProcess({"timeout", "60", HOST, "leave", kSource}, {driver, "PLUMBCL_CACHE_DIR=" + cache_.path()}).status, 0);
 }
 
 // Leaves the cache with the program and without its machine code, and a helper that fails its first starts.

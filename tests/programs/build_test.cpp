@@ -1,5 +1,7 @@
 // Building, compiling and linking, and the state that a program has on the way.
 
+#include <algorithm>
+#include <filesystem>
 #include <thread>
 
 #include "tests/programs/common.h"
@@ -164,6 +166,17 @@ TEST(Program, BuildsOnManyThreadsAtOnce) {
       EXPECT_EQ(resultOf(program.get()), value);
     });
   }
+}
+
+TEST(Program, LeavesNoMappingOrDescriptorBehind) {
+  const auto cycles = [](int count) {
+    for (int cycle = 0; cycle < count; ++cycle) resultOf(Program(storing("1")).get());
+    const auto descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+    return descriptors + std::ranges::count(contentsOf("/proc/self/maps"), '\n');
+  };
+  const auto before = cycles(10);
+  // A thread's first allocation may map an arena.
+  EXPECT_LT(cycles(200), before + 20);
 }
 
 TEST(Link, JoinsObjectsAndLibraries) {

@@ -1,9 +1,9 @@
 // An application for tests that need a process of their own:
 //
-//   program_host OPTIONS SOURCE...
+//   program_host wait|leave SOURCE...
 //
 // For each source it runs `k(global int* out)` on 64 work-items in groups of 16, and prints out[63] and the executor,
-// or the error.
+// or the error. With `leave` it only enqueues.
 
 #include <iostream>
 #include <span>
@@ -16,10 +16,11 @@ int main(int argc, char** argv) {
   for (const char* source : std::span(argv + 2, argc - 2)) {
     try {
       const Buffer<cl_int> out(64);
-      const Kernel kernel = Program(source, argv[1]).kernel();
+      const Kernel kernel = Program(source).kernel();
       kernel.set(0, out);
       OwnedEvent event;
       check(kernel.enqueue({.global = 64, .local = 16}, event.receive()), "enqueueing");
+      if (argv[1] == std::string_view("leave")) continue;
       const cl_event handle = event;
       check(clWaitForEvents(1, &handle), "waiting");
       const Report report = lastLaunchReport(kernel.get());
