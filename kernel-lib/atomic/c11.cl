@@ -1,7 +1,7 @@
 // The atomic functions of OpenCL C 2.0 and cl_ext_float_atomics. Memory is coherent, so every scope is the widest.
 // Clang turns an order into a switch, which folds once a literal is inlined. As in legacy.cl, nothing is volatile.
 #include "kernel-lib/support/builtin.h"
-#include "kernel-lib/support/for_each.h"
+#include "kernel-lib/support/combine.h"
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
@@ -40,14 +40,35 @@
   DEFINE_UPDATE(exchange, T, T)                                                                                       \
   DEFINE_UPDATE(fetch_add, T, T)                                                                                      \
   DEFINE_UPDATE(fetch_sub, T, T)                                                                                      \
-  DEFINE_UPDATE(fetch_min, T, T)                                                                                      \
-  DEFINE_UPDATE(fetch_max, T, T)                                                                                      \
   DEFINE_COMPARE_EXCHANGE(atomic_compare_exchange_strong, T)                                                          \
   DEFINE_COMPARE_EXCHANGE(atomic_compare_exchange_weak, T)
 EACH_FLOAT(DEFINE_FOR_NUMBER)
 
+#define DEFINE_MIN_AND_MAX(T) DEFINE_UPDATE(fetch_min, T, T) DEFINE_UPDATE(fetch_max, T, T)
+DEFINE_MIN_AND_MAX(float)
+DEFINE_MIN_AND_MAX(double)
+
+// LLVM would expand these two into calls to the C library.
+#define DEFINE_FOR_HALF(operation)                                                                                  \
+  HELPER half fetch_##operation(volatile atomic_half* p, half value, memory_order order) {                          \
+    half old = atomic_load_explicit(p, memory_order_relaxed);                                                       \
+    while (!atomic_compare_exchange_strong_explicit(p, &old, combine_##operation(old, value), order,                \
+                                                    memory_order_relaxed))                                          \
+      continue;                                                                                                     \
+    return old;                                                                                                     \
+  }                                                                                                                 \
+  DEFINE_FORMS(half, atomic_fetch_##operation, return fetch_##operation(p, value, order), volatile atomic_half * p, \
+               half value)
+DEFINE_FOR_HALF(min)
+DEFINE_FOR_HALF(max)
+
+// Clang's tables, unlike its header, declare the value of this one as atomic.
+DEFINE_FORMS(void, atomic_store, __c11_atomic_store((atomic_half*)p, *(half*)&value, order), volatile atomic_half* p,
+             atomic_half value)
+
 #define DEFINE_FOR_INTEGER(T)    \
   DEFINE_FOR_NUMBER(T)           \
+  DEFINE_MIN_AND_MAX(T)          \
   DEFINE_UPDATE(fetch_and, T, T) \
   DEFINE_UPDATE(fetch_or, T, T)  \
   DEFINE_UPDATE(fetch_xor, T, T)

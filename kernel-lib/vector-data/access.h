@@ -4,6 +4,9 @@
 #include "kernel-lib/support/builtin.h"
 #include "kernel-lib/support/for_each.h"
 
+// Offsets are declared size_t, but stencils pass -1, which an unsigned index would make undefined.
+#define AT(p, offset, step) ((p) + (ptrdiff_t)((offset) * (step)))
+
 #define DEFINE_WHOLE_ACCESS(N, T)                                         \
   typedef T##N Unaligned_##T##N __attribute__((aligned(sizeof(T))));      \
   HELPER T##N load##N(const T* p) { return *(const Unaligned_##T##N*)p; } \
