@@ -27,6 +27,8 @@ struct Attempt : Parsed {
   // The user declared a function with a built-in's name, and whether as an overload.
   bool reuses_builtin_name = false;
   bool overloads_builtin = false;
+  // Clang's tables lack the functions of cl_intel_subgroups.
+  bool mentions_intel_builtin = false;
 };
 
 // Notes each header that Clang looks for. It is told that every folder exists, or it would not look inside.
@@ -132,6 +134,9 @@ class EmitModule final : public clang::ASTFrontendAction {
       result_.reuses_builtin_name = true;
       result_.overloads_builtin |= function->hasAttr<clang::OverloadableAttr>();
     }
+    result_.mentions_intel_builtin = any_of(clang.getASTContext().Idents, [](const auto& identifier) {
+      return identifier.getKey().starts_with("intel_sub_group_");
+    });
   }
 
  private:
@@ -192,8 +197,10 @@ void initialiseParser() { invocationFor({}, Declarations::OnDemand); }
 
 Parsed parse(const protocol::CompileRequest& request, LLVMContext& context) {
   Attempt result = attempt(request, Declarations::OnDemand, context);
-  // Once the user has declared a name, Clang no longer looks in its tables, so the built-in overloads are hidden.
-  if (result.overloads_builtin || (result.reuses_builtin_name && result.module == nullptr)) {
+  if (result.module == nullptr && result.mentions_intel_builtin) {
+    result = attempt(request, Declarations::FullHeader, context);
+  } else if (result.overloads_builtin || (result.reuses_builtin_name && result.module == nullptr)) {
+    // Once the user has declared a name, Clang no longer looks in its tables, so the built-in overloads are hidden.
     Attempt second = attempt(request, Declarations::FullHeader, context);
     if (second.module != nullptr || (result.overloads_builtin && result.module == nullptr)) result = std::move(second);
   }
