@@ -52,9 +52,13 @@ class Splitter {
     return in_macro_ && open_brackets_ > 0 && rest_.find_first_of(")}") != kNone;
   }
 
-  void takeCharacter() {
+  void skipEscape() {
     const bool escapes = rest_.size() > 1 && rest_[0] == '\\' && std::string_view("\"\\' ").find(rest_[1]) != kNone;
     if (escapes) rest_.remove_prefix(1);
+  }
+
+  void takeCharacter() {
+    skipEscape();
     const char c = rest_[0];
     if (c == '"') in_string_ = !in_string_;
     if (!in_string_) open_brackets_ += static_cast<int>(c == '(' || c == '{') - static_cast<int>(c == ')' || c == '}');
@@ -63,7 +67,11 @@ class Splitter {
 
   void takeDoubleQuoted() {
     rest_.remove_prefix(1);
-    while (!rest_.empty() && rest_[0] != '"') takeCharacter();
+    while (!rest_.empty() && rest_[0] != '"') {
+      // What is quoted opens no string or bracket that would hold the words after it together.
+      skipEscape();
+      take(1);
+    }
     if (rest_.empty()) throw InvalidOptions("the options have a double quote that is not closed");
     rest_.remove_prefix(1);
   }

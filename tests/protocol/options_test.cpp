@@ -42,6 +42,7 @@ TEST(Options, TakeEveryFormOfMacro) {
               ElementsAre(R"(S="a b\n")", R"(T="c d")", R"(U="e")", R"(V="it's")", "W"));
   EXPECT_THAT(macros(R"(-DA='a' -DB=' ' -DC='\n' -DD='\'' -DE='"' -DF='(')"),
               ElementsAre("A='a'", "B=' '", R"(C='\n')", R"(D='\'')", R"(E='"')", "F='('"));
+  EXPECT_THAT(macros(R"(-D "A=\"" -D "B=(" -D "C=\"}")"), ElementsAre("A=\"", "B=(", "C=\"}"));
   EXPECT_THAT(macros("\t-DA=1\r\n-DB=2\n"), ElementsAre("A=1", "B=2"));
 }
 
