@@ -82,21 +82,13 @@ std::vector<Bytes> launch(const test::Kernel& kernel, const std::vector<Argument
         kernel.set(index, entry->second);
         break;
       }
-      case Kind::Local:
-        kernel.set(index, test::Local{argument.bytes});
-        break;
+      case Kind::Local: kernel.set(index, test::Local{argument.bytes}); break;
       case Kind::Value:
         test::check(clSetKernelArg(kernel.get(), index, argument.bytes, contents[index].data()), "clSetKernelArg");
         break;
-      case Kind::Bound:
-        kernel.set(index, trial.bound);
-        break;
-      case Kind::Small:
-        kernel.set(index, trial.small);
-        break;
-      case Kind::Huge:
-        kernel.set(index, trial.huge);
-        break;
+      case Kind::Bound: kernel.set(index, trial.bound); break;
+      case Kind::Small: kernel.set(index, trial.small); break;
+      case Kind::Huge: kernel.set(index, trial.huge); break;
     }
   }
   kernel.run(trial.shape);

@@ -152,14 +152,10 @@ constexpr Rule kAffine[] = {
 
 // $0 is the limit, and $1 a mask below it.
 constexpr Rule kIndices[] = {
-    {2, "(uint)$a % $0"},
-    {2, "$a & $1"},
-    {2, "clamp($a, 0, $0 - 1)"},
-    {1, "min((uint)$a, $0u - 1)"},
-    {1, "min(max($a, 0), $0 - 1)"},
-    {4, "(uint)$i % $0", kDeep},
-    {3, "$i & $1", kDeep},
-    {2, "(uint)$u % $0", kDeep},
+    {2, "(uint)$a % $0"},           {2, "$a & $1"},
+    {2, "clamp($a, 0, $0 - 1)"},    {1, "min((uint)$a, $0u - 1)"},
+    {1, "min(max($a, 0), $0 - 1)"}, {4, "(uint)$i % $0", kDeep},
+    {3, "$i & $1", kDeep},          {2, "(uint)$u % $0", kDeep},
 };
 
 // For whole buffers. Several touch the last element, where the guard page is.
@@ -233,32 +229,19 @@ std::string Generator::expand(std::string_view pattern, Want want) {
 std::string Generator::nonTerminal(char letter, Want want) {
   const Want operand{want.type, want.uniform || random_.percent(12), want.depth - 1};
   switch (letter) {
-    case 'e':
-      return expression(operand);
-    case 'o':
-      return random_.percent(35) ? literal(want.type) : expression(operand);
-    case 'l':
-      return literal(want.type);
-    case 's':
-      return tame(expression(operand), want.type);
-    case 'x':
-      return expression(operand.as({anyScalar().scalar, want.type.lanes}));
-    case 'i':
-      return expression(operand.as(kInt));
-    case 'u':
-      return expression({kInt, true, operand.depth});
-    case 'a':
-      return "(int)(" + expand(choose(kAffine), want) + ")";
-    case 'p':
-      return term(want.uniform);
-    case 'c':
-      return condition(operand);
-    case 'k':
-      return std::to_string(random_.pick({1, 1, 2, 2, 3, 4, 4, 5, 6, 7, 8}));
-    case 't':
-      return want.type.name();
-    default:
-      throw std::logic_error(std::string("no pattern is named $") + letter);
+    case 'e': return expression(operand);
+    case 'o': return random_.percent(35) ? literal(want.type) : expression(operand);
+    case 'l': return literal(want.type);
+    case 's': return tame(expression(operand), want.type);
+    case 'x': return expression(operand.as({anyScalar().scalar, want.type.lanes}));
+    case 'i': return expression(operand.as(kInt));
+    case 'u': return expression({kInt, true, operand.depth});
+    case 'a': return "(int)(" + expand(choose(kAffine), want) + ")";
+    case 'p': return term(want.uniform);
+    case 'c': return condition(operand);
+    case 'k': return std::to_string(random_.pick({1, 1, 2, 2, 3, 4, 4, 5, 6, 7, 8}));
+    case 't': return want.type.name();
+    default: throw std::logic_error(std::string("no pattern is named $") + letter);
   }
 }
 

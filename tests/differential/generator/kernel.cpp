@@ -6,8 +6,6 @@
 namespace plumbcl::differential {
 namespace {
 
-constexpr int kCollectivePercent = 0;
-
 const std::vector<Term> kTermsEverywhere = {{"gid", false, kMaxItems - 1},      {"gid", false, kMaxItems - 1},
                                             {"lid", false, kMaxGroupItems - 1}, {"group", true, kMaxItems - 1},
                                             {"small", true, kMaxSmall},         {"lsize", true, kMaxGroupItems}};
@@ -36,7 +34,7 @@ void Generator::chooseCharacter() {
   statements_left_ = tiny_ ? random_.between(1, 4) : random_.pick({5, 8, 12, 12, 20, 20, 30, 30, 50, 80});
   expression_depth_ = random_.pick({0, 1, 1, 2, 2});
   has_barriers_ = !tiny_ && random_.percent(50);
-  has_collectives_ = !tiny_ && random_.percent(kCollectivePercent);
+  has_collectives_ = !tiny_ && random_.percent(15);
   has_early_returns_ = !has_collectives_ && random_.percent(50);
   has_atomics_ = random_.percent(25);
   has_bins_ = has_atomics_ && has_barriers_;
@@ -153,6 +151,9 @@ GeneratedKernel Generator::generate() {
         removable(fill("__attribute__((overloadable)) $0 tame($0 x) { return x == x ? x : ($0)0; }\n", {type.name()}));
   }
   kernel_parameters_.resize(kernel_parameters_.size() - 2);
+  if (has_collectives_ && random_.percent(50)) {
+    functions_ += fill("__attribute__((intel_reqd_sub_group_size($0)))\n", {random_.pick({8, 16, 32})});
+  }
   kernel_.text = text + fill("$0$1kernel void test($2) {\nIDS\nuint hash = 0;\n$3}\n",
                              {definitions_, functions_, kernel_parameters_, statements});
   return kernel_;
