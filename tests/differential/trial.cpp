@@ -143,6 +143,7 @@ void runTrials(const GeneratedKernel& generated, const std::vector<Trial>& trial
     const Trial& trial = trials[progress.trial];
     Random random(trial.data_seed);
     std::vector<Bytes> initial;
+    initial.reserve(generated.arguments.size());
     for (const Argument& argument : generated.arguments) initial.push_back(randomBytes(argument, random));
     const auto run = [&](const std::string& tuning) {
       progress.on_reference = tuning == test::kReference;
