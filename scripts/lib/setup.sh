@@ -60,6 +60,14 @@ configure() {
   CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" --log-level=WARNING "$@"
 }
 
+# Builds the driver and the given targets, installing nothing that only the tests need.
+build_driver_and() {
+  install_packages build
+  if [[ -e build/CMakeCache.txt ]]; then configure build; else configure build -DBUILD_TESTING=OFF; fi
+  step "Building"
+  cmake --build build --target plumbcl_driver plumbcl_helper "$@"
+}
+
 # Makes build/venv a Python environment that holds requirements.txt.
 install_python_packages() {
   local venv
