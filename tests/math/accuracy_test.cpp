@@ -62,12 +62,12 @@ TEST_P(Accuracy, IsWithinTheLimitOnBothExecutors) {
         {function.expression, sampleArguments(format, function.domain, function.truth.binary, count)});
   }
 
-  const auto optimised = evaluate(format, evaluations, "", family.declarations);
-  const auto reference = evaluate(format, evaluations, kReference, family.declarations);
+  const auto optimised = evaluate(format, evaluations, family.options, family.declarations);
+  const auto reference = evaluate(format, evaluations, family.options + kReference, family.declarations);
   for (size_t i = 0; i < evaluations.size(); ++i) {
     expectAccurate(family.functions[i], format, evaluations[i].arguments, reference[i]);
-    expectIdentical(evaluations[i], optimised[i], reference[i]);
   }
+  expectIdentical(evaluations, optimised, reference);
 }
 
 INSTANTIATE_TEST_SUITE_P(Math, Accuracy, testing::ValuesIn(everyCase()), testing::PrintToStringParamName());

@@ -74,8 +74,7 @@ class Sampler {
 
   void stress(Arguments& a) {
     switch (domain_.stress) {
-      case Stress::None:
-        return;
+      case Stress::None: return;
       case Stress::RightAngles:
         a.x = sign() * std::rint(std::exp2(between(0, format_.digits))) * std::numbers::pi / 2;
         return;
@@ -86,9 +85,7 @@ class Sampler {
         a.x = format_.round(nearOne());
         a.y = a.n = anyExponent() / std::log2(a.x);
         return;
-      case Stress::Quotients:
-        a.x = format_.round(a.y) * shortNumber() / 2;
-        return;
+      case Stress::Quotients: a.x = format_.round(a.y) * shortNumber() / 2; return;
       case Stress::Sums:
         if (oneIn(2)) a.x = shortNumber(), a.y = std::ldexp(shortNumber(), int(anyExponent()));
         a.z = -format_.round(a.x) * format_.round(a.y);

@@ -1,4 +1,5 @@
-// A function gives the same bits however it is reached: in a vector, at any width, or folded by the optimiser.
+// A function gives the same bits however it is reached: in a vector, at any width, on any processor, or
+// folded by the optimiser.
 #include <gtest/gtest.h>
 
 #include "tests/math/evaluate.h"
@@ -29,7 +30,7 @@ void expectSameBits(const Format& format, const Pairs& pairs, const std::string&
   const std::vector<Evaluation> evaluations = onSample(format, firsts);
   const auto actual = evaluate(format, evaluations, "", declarations);
   const auto expected = evaluate(format, onSample(format, seconds), kReference);
-  for (size_t i = 0; i < pairs.size(); ++i) expectIdentical(evaluations[i], actual[i], expected[i]);
+  expectIdentical(evaluations, actual, expected);
 }
 
 class Consistency : public testing::TestWithParam<Format> {};
@@ -68,6 +69,13 @@ TEST_P(Consistency, ConstantArgumentsChangeNoBit) {
   expectSameBits(GetParam(), pairs);
 }
 
+TEST_P(Consistency, ProcessorsWithoutFmaAgree) {
+  const std::vector<Evaluation> evaluations =
+      onSample(GetParam(), {"exp(x)", "log(x)", "sin(x)", "pow(x, y)", "rsqrt(x)", "round(x)", "fmod(x, y)"});
+  expectIdentical(evaluations, evaluate(GetParam(), evaluations, kOnSse4),
+                  evaluate(GetParam(), evaluations, kReference));
+}
+
 INSTANTIATE_TEST_SUITE_P(Math, Consistency, testing::Values(kFloat, kDouble, kHalf), testing::PrintToStringParamName());
 
 TEST(MathWidths, RarePathsLeaveOtherLanesAlone) {
@@ -75,8 +83,7 @@ TEST(MathWidths, RarePathsLeaveOtherLanesAlone) {
   const auto expected = evaluate(kFloat, evaluations, kReference);
   for (const unsigned width : {1, 4, 16}) {
     SCOPED_TRACE(width);
-    const auto actual = evaluate(kFloat, evaluations, atWidth(width));
-    for (size_t i = 0; i < evaluations.size(); ++i) expectIdentical(evaluations[i], actual[i], expected[i]);
+    expectIdentical(evaluations, evaluate(kFloat, evaluations, atWidth(width)), expected);
   }
 }
 

@@ -29,8 +29,8 @@ std::string kernelSource(const Format& format, const std::vector<Evaluation>& ev
 
 }  // namespace
 
-std::vector<std::vector<double>> evaluate(const Format& format, const std::vector<Evaluation>& evaluations,
-                                          const std::string& options, const std::string& declarations) {
+Results evaluate(const Format& format, const std::vector<Evaluation>& evaluations, const std::string& options,
+                 const std::string& declarations) {
   std::vector<Arguments> arguments;
   for (const Evaluation& evaluation : evaluations) {
     arguments.insert(arguments.end(), evaluation.arguments.begin(), evaluation.arguments.end());
@@ -38,21 +38,24 @@ std::vector<std::vector<double>> evaluate(const Format& format, const std::vecto
   const size_t count = evaluations.front().arguments.size();
   const Buffer<Arguments> in(arguments);
   const Buffer<double> out(arguments.size());
-  Program(kernelSource(format, evaluations, declarations), options).kernel().run({.global = count}, out, in);
+  Program(kernelSource(format, evaluations, declarations), options + kReference)
+      .kernel()
+      .run({.global = count}, out, in);
 
   const std::vector<double> flat = out.read();
-  std::vector<std::vector<double>> results;
+  Results results;
   for (size_t first = 0; first < flat.size(); first += count) {
     results.emplace_back(flat.data() + first, flat.data() + first + count);
   }
   return results;
 }
 
-void expectIdentical(const Evaluation& evaluation, const std::vector<double>& actual,
-                     const std::vector<double>& expected) {
-  for (size_t i = 0; i < expected.size(); ++i) {
-    ASSERT_TRUE(identical(actual[i], expected[i])) << evaluation.expression << " with " << evaluation.arguments[i]
-                                                   << " is " << std::hexfloat << actual[i] << ", not " << expected[i];
+void expectIdentical(const std::vector<Evaluation>& evaluations, const Results& actual, const Results& expected) {
+  for (size_t i = 0; i < evaluations.size(); ++i) {
+    const auto [got, wanted] = std::ranges::mismatch(actual[i], expected[i], identical);
+    if (got == actual[i].end()) continue;
+    ADD_FAILURE() << evaluations[i].expression << " with " << evaluations[i].arguments[got - actual[i].begin()]
+                  << " is " << std::hexfloat << *got << ", not " << *wanted;
   }
 }
 

@@ -8,6 +8,9 @@
 
 namespace plumbcl::test {
 
+// The build option for code without fused multiply-add or half conversions.
+inline constexpr const char* kOnSse4 = " -plumbcl-isa=sse4";
+
 // An expression may read x, y and z of type T and the int n. It may store in t, a T, and in i, an int.
 struct Evaluation {
   std::string expression;
@@ -15,12 +18,14 @@ struct Evaluation {
   std::vector<Arguments> arguments;
 };
 
-// For each expression, its value for each of its arguments. `declarations` go before the kernel.
-std::vector<std::vector<double>> evaluate(const Format& format, const std::vector<Evaluation>& evaluations,
-                                          const std::string& options = "", const std::string& declarations = "");
+// For each expression, its value for each of its arguments.
+using Results = std::vector<std::vector<double>>;
 
-// Fails the test at the first result that differs.
-void expectIdentical(const Evaluation& evaluation, const std::vector<double>& actual,
-                     const std::vector<double>& expected);
+// `declarations` go before the kernel.
+Results evaluate(const Format& format, const std::vector<Evaluation>& evaluations, const std::string& options = "",
+                 const std::string& declarations = "");
+
+// Reports the first result of each expression that differs.
+void expectIdentical(const std::vector<Evaluation>& evaluations, const Results& actual, const Results& expected);
 
 }  // namespace plumbcl::test

@@ -2,6 +2,8 @@
 
 #include <climits>
 
+#include "tests/math/evaluate.h"
+
 namespace plumbcl::test {
 namespace {
 
@@ -301,29 +303,18 @@ Family native() {
 }
 
 // What processors without the instruction run in its place.
-Family softwareFma(const Format& format, const std::string& name) {
-  return {"SoftwareFma",
-          {{name + "(x, y, z)", {fusedMultiplyAdd, true}, {}, {.stress = Stress::Sums}}},
-          {format},
-          "T " + name + "(T, T, T);"};
+Family softwareFma() {
+  return {.name = "SoftwareFma",
+          .functions = {{"fma(x, y, z)", {fusedMultiplyAdd, true}, {}, {.stress = Stress::Sums}}},
+          .options = kOnSse4};
 }
 
 }  // namespace
 
 std::vector<Family> families() {
-  return {basic(),
-          parts(),
-          remainders(),
-          exponentials(),
-          powers(),
-          trigonometry(),
-          inverseTrigonometry(),
-          hyperbolic(),
-          special(),
-          reducedAccuracy(),
-          native(),
-          softwareFma(kFloat, "__plumb_soft_fma_f32"),
-          softwareFma(kDouble, "__plumb_soft_fma_f64")};
+  return {
+      basic(),      parts(),   remainders(),      exponentials(), powers(),     trigonometry(), inverseTrigonometry(),
+      hyperbolic(), special(), reducedAccuracy(), native(),       softwareFma()};
 }
 
 }  // namespace plumbcl::test

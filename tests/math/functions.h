@@ -41,6 +41,7 @@ struct Family {
   std::vector<Function> functions;
   std::vector<Format> formats{kFloat, kDouble, kHalf};
   std::string declarations;
+  std::string options;
 };
 
 std::vector<Family> families();

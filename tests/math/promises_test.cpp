@@ -14,9 +14,12 @@ struct Known {
 
 void expectResults(const Format& format, const std::vector<Known>& knowns, const std::string& options = "") {
   std::vector<Evaluation> evaluations;
-  for (const Known& known : knowns) evaluations.push_back({known.expression, {known.arguments}});
-  const auto results = evaluate(format, evaluations, options);
-  for (size_t i = 0; i < knowns.size(); ++i) expectIdentical(evaluations[i], results[i], {knowns[i].result});
+  Results expected;
+  for (const Known& known : knowns) {
+    evaluations.push_back({known.expression, {known.arguments}});
+    expected.push_back({known.result});
+  }
+  expectIdentical(evaluations, evaluate(format, evaluations, options), expected);
 }
 
 class Promises : public testing::TestWithParam<Format> {};
