@@ -38,9 +38,7 @@ Results evaluate(const Format& format, const std::vector<Evaluation>& evaluation
   const size_t count = evaluations.front().arguments.size();
   const Buffer<Arguments> in(arguments);
   const Buffer<double> out(arguments.size());
-  Program(kernelSource(format, evaluations, declarations), options + kReference)
-      .kernel()
-      .run({.global = count}, out, in);
+  Program(kernelSource(format, evaluations, declarations), options).kernel().run({.global = count}, out, in);
 
   const std::vector<double> flat = out.read();
   Results results;
