@@ -49,7 +49,7 @@ add_custom_command(
   COMMAND ${PLUMBCL_CLANG} -c ${CMAKE_CURRENT_SOURCE_DIR}/helper/embedded.S -o embedded.o
           "-DBUILTIN_ARCHIVE=\"${builtin_archive}\"" "-DMEMORY_ROUTINES=\"memory_routines.o\""
           "-DARITHMETIC_ROUTINES=\"${arithmetic_routines}\""
-          "-DBASE_HEADER=\"${resources}/include/opencl-c-base.h\"" "-DFULL_HEADER=\"${resources}/include/opencl-c.h\""
+          "-DBASE_HEADER=\"${resources}/include/opencl-c-base.h\""
   DEPENDS helper/embedded.S plumbcl_builtins ${builtin_archive} memory_routines.o ${arithmetic_routines}
   VERBATIM)
 

@@ -19,9 +19,8 @@ extern const EmbeddedFile kBuiltinArchive;
 // Native code that code generation may call: an object and an archive.
 extern const EmbeddedFile kMemoryRoutines;
 extern const EmbeddedFile kArithmeticRoutines;
-// Clang's opencl-c-base.h and opencl-c.h.
+// Clang's opencl-c-base.h.
 extern const EmbeddedFile kBaseHeader;
-extern const EmbeddedFile kFullHeader;
 }
 
 }  // namespace plumbcl::compiler

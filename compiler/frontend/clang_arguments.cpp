@@ -66,7 +66,7 @@ void addDebugInfo(Arguments& arguments, const protocol::CompileOptions& options)
 
 }  // namespace
 
-std::vector<std::string> clangArguments(const protocol::CompileOptions& options, Declarations declarations) {
+std::vector<std::string> clangArguments(const protocol::CompileOptions& options) {
   Arguments arguments{"-triple", "spir64-unknown-unknown", "-x", "cl", kMainFile};
   add(arguments,
       {llvm::formatv("-cl-std=CL{0}.{1}", options.language_version / 100, options.language_version / 10 % 10),
@@ -77,11 +77,7 @@ std::vector<std::string> clangArguments(const protocol::CompileOptions& options,
   // Otherwise a cast of a constant that is out of range would be poison before we saw it.
   arguments.emplace_back("-fno-strict-float-cast-overflow");
   add(arguments, {"-nostdsysteminc", "-nobuiltininc", "-internal-isystem", kSystemFolder});
-  if (declarations == Declarations::OnDemand) {
-    add(arguments, {"-fdeclare-opencl-builtins", "-include", kPreludeFile});
-  } else {
-    add(arguments, {"-include", kFullPreludeFile});
-  }
+  add(arguments, {"-fdeclare-opencl-builtins", "-include", kPreludeFile});
   if (options.uniform_work_group_size) arguments.emplace_back("-foffload-uniform-block");
   addFeatures(arguments, options);
   addMath(arguments, options);

@@ -8,10 +8,7 @@
 
 namespace plumbcl::compiler {
 
-// Clang's tables declare a built-in when its name is first used, which is fifty times faster than reading them all.
-enum class Declarations { OnDemand, FullHeader };
-
 // The user's macros and paths are left out: they are text that must not be taken for an argument.
-std::vector<std::string> clangArguments(const protocol::CompileOptions& options, Declarations declarations);
+std::vector<std::string> clangArguments(const protocol::CompileOptions& options);
 
 }  // namespace plumbcl::compiler

@@ -1,7 +1,5 @@
 #include "compiler/frontend/parse.h"
 
-#include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/Basic/FileSystemStatCache.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -13,23 +11,15 @@
 #include <llvm/Support/BuryPointer.h>
 
 #include "compiler/build_error.h"
+#include "compiler/frontend/builtin_declarations.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/source_files.h"
-#include "compiler/lower/builtin_index.h"
 
 using namespace llvm;
 
 namespace plumbcl::compiler {
 namespace {
-
-struct Attempt : Parsed {
-  // The user declared a function with a built-in's name, and whether as an overload.
-  bool reuses_builtin_name = false;
-  bool overloads_builtin = false;
-  // Clang's tables lack the functions of cl_intel_subgroups.
-  bool mentions_intel_builtin = false;
-};
 
 // Notes each header that Clang looks for. It is told that every folder exists, or it would not look inside.
 class HeaderRecorder final : public clang::FileSystemStatCache {
@@ -67,9 +57,13 @@ class HeaderRecorder final : public clang::FileSystemStatCache {
 // Notices the macros that tell the time, and ends a parse that would exhaust the memory or the stack.
 class TokenWatcher final : public clang::PPCallbacks {
  public:
-  TokenWatcher(clang::Preprocessor& preprocessor, Parsed& result) : preprocessor_(preprocessor), result_(result) {
-    preprocessor.setPreprocessToken(true);
-    preprocessor.setTokenWatcher([this](const clang::Token& token) { count(token); });
+  TokenWatcher(clang::CompilerInstance& clang, Parsed& result)
+      : preprocessor_(clang.getPreprocessor()), result_(result) {
+    preprocessor_.setPreprocessToken(true);
+    preprocessor_.setTokenWatcher([this, &clang](const clang::Token& token) {
+      count(token);
+      builtins_.see(token, clang.getSema());
+    });
   }
 
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
@@ -106,48 +100,35 @@ class TokenWatcher final : public clang::PPCallbacks {
 
   clang::Preprocessor& preprocessor_;
   Parsed& result_;
+  BuiltinDeclarations builtins_;
   uint64_t tokens_ = 0;
   uintptr_t stack_start_ = stackPosition();
 };
 
 class EmitModule final : public clang::ASTFrontendAction {
  public:
-  EmitModule(LLVMContext& context, Attempt& result) : context_(context), result_(result) {}
+  EmitModule(LLVMContext& context, Parsed& result) : context_(context), result_(result) {}
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, StringRef) override {
-    clang::Preprocessor& preprocessor = clang.getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<TokenWatcher>(preprocessor, result_));
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<TokenWatcher>(clang, result_));
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, "program", context_);
     generator_ = generator.get();
     return generator;
   }
 
   void EndSourceFileAction() override {
-    const clang::CompilerInstance& clang = getCompilerInstance();
-    if (!clang.getDiagnostics().hasErrorOccurred()) result_.module = generator_->ReleaseModule();
-    for (const clang::Decl* declaration : clang.getASTContext().getTranslationUnitDecl()->decls()) {
-      const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
-      if (function == nullptr || function->isImplicit() || BuiltinIndex::get().overloads(function->getName()).empty()) {
-        continue;
-      }
-      result_.reuses_builtin_name = true;
-      result_.overloads_builtin |= function->hasAttr<clang::OverloadableAttr>();
-    }
-    result_.mentions_intel_builtin = any_of(clang.getASTContext().Idents, [](const auto& identifier) {
-      return identifier.getKey().starts_with("intel_sub_group_");
-    });
+    if (!getCompilerInstance().getDiagnostics().hasErrorOccurred()) result_.module = generator_->ReleaseModule();
   }
 
  private:
   LLVMContext& context_;
-  Attempt& result_;
+  Parsed& result_;
   clang::CodeGenerator* generator_ = nullptr;
 };
 
-std::shared_ptr<clang::CompilerInvocation> invocationFor(const protocol::CompileOptions& options,
-                                                         Declarations declarations) {
-  const std::vector<std::string> arguments = clangArguments(options, declarations);
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const protocol::CompileOptions& options) {
+  const std::vector<std::string> arguments = clangArguments(options);
   std::string complaints;
   raw_string_ostream stream(complaints);
   clang::DiagnosticOptions style;
@@ -170,11 +151,15 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const protocol::Compile
   return invocation;
 }
 
-Attempt attempt(const protocol::CompileRequest& request, Declarations declarations, LLVMContext& context) {
-  Attempt result;
+}  // namespace
+
+void initialiseParser() { invocationFor({}); }
+
+Parsed parse(const protocol::CompileRequest& request, LLVMContext& context) {
+  Parsed result;
   std::string log;
   raw_string_ostream stream(log);
-  auto clang = std::make_unique<clang::CompilerInstance>(invocationFor(request.options, declarations));
+  auto clang = std::make_unique<clang::CompilerInstance>(invocationFor(request.options));
   clang->setVirtualFileSystem(sourceFiles(request));
   clang->createDiagnostics(new clang::TextDiagnosticPrinter(stream, clang->getDiagnosticOpts()));
   // This is where "1 error generated" goes.
@@ -188,24 +173,8 @@ Attempt attempt(const protocol::CompileRequest& request, Declarations declaratio
   SmallVector<StringRef> pieces;
   StringRef(log).split(pieces, kSourceFolder);
   result.log = join(pieces, "");
-  return result;
-}
-
-}  // namespace
-
-void initialiseParser() { invocationFor({}, Declarations::OnDemand); }
-
-Parsed parse(const protocol::CompileRequest& request, LLVMContext& context) {
-  Attempt result = attempt(request, Declarations::OnDemand, context);
-  if (result.module == nullptr && result.mentions_intel_builtin) {
-    result = attempt(request, Declarations::FullHeader, context);
-  } else if (result.overloads_builtin || (result.reuses_builtin_name && result.module == nullptr)) {
-    // Once the user has declared a name, Clang no longer looks in its tables, so the built-in overloads are hidden.
-    Attempt second = attempt(request, Declarations::FullHeader, context);
-    if (second.module != nullptr || (result.overloads_builtin && result.module == nullptr)) result = std::move(second);
-  }
   if (result.module != nullptr) normalise(*result.module);
-  return std::move(result);
+  return result;
 }
 
 }  // namespace plumbcl::compiler

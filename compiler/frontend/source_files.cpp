@@ -18,10 +18,6 @@ constexpr const char* kPrelude = R"(#pragma clang system_header
 #define NAN __builtin_nanf("0x3fffff")
 )";
 
-constexpr const char* kFullPrelude = R"(#include "prelude.h"
-#include <opencl-c.h>
-)";
-
 bool isUtf16(StringRef text) {
   if (hasUTF16ByteOrderMark({text.data(), text.size()})) return true;
   // Without a mark, every other byte of ASCII text is zero.
@@ -50,9 +46,7 @@ IntrusiveRefCntPtr<vfs::FileSystem> sourceFiles(const protocol::CompileRequest& 
     memory->addFile(path, 0, MemoryBuffer::getMemBuffer(text));
   };
   add_ours(kPreludeFile, kPrelude);
-  add_ours(kFullPreludeFile, kFullPrelude);
   add_ours(Twine(kSystemFolder) + "opencl-c-base.h", kBaseHeader.bytes());
-  add_ours(Twine(kSystemFolder) + "opencl-c.h", kFullHeader.bytes());
 
   memory->addFile(kMainFile, 0, MemoryBuffer::getMemBufferCopy(cleaned("the source", request.source)));
   for (const auto& [name, source] : request.headers) {

@@ -14,9 +14,8 @@ inline constexpr const char* kSourceFolder = "/<plumbcl>/source/";
 inline constexpr const char* kMainFile = "/<plumbcl>/source/program.cl";
 
 inline constexpr const char* kSystemFolder = "/<plumbcl>/system/";
-// Each precedes the source: the first has types and macros, the second also declares every built-in.
+// Precedes the source, with OpenCL's types and macros.
 inline constexpr const char* kPreludeFile = "/<plumbcl>/system/prelude.h";
-inline constexpr const char* kFullPreludeFile = "/<plumbcl>/system/full-prelude.h";
 
 inline bool isInMemory(llvm::StringRef path) { return path.starts_with("/<plumbcl>"); }
 

@@ -18,6 +18,5 @@ embed kBuiltinArchive, BUILTIN_ARCHIVE
 embed kMemoryRoutines, MEMORY_ROUTINES
 embed kArithmeticRoutines, ARITHMETIC_ROUTINES
 embed kBaseHeader, BASE_HEADER
-embed kFullHeader, FULL_HEADER
 
 .section .note.GNU-stack, "", @progbits

@@ -1,5 +1,6 @@
 // The OpenCL C that we accept, and that it means what it should.
 #include <array>
+#include <climits>
 
 #include "compiler/protocol/features.h"
 #include "tests/frontend/evaluate.h"
@@ -30,6 +31,38 @@ TEST(Language, AUsersOverloadLeavesTheBuiltInOnes) {
                              kernelWith(R"(
     out[0] = fabs((Boxed){-in[2]}), out[1] = fabs(-3.0f * in[1]), out[2] = max(in[1], in[9], in[4]);)");
   EXPECT_THAT(evaluate(source, 3), ElementsAre(102, 3, 9));
+}
+
+TEST(Language, BuiltInNamesCanBeTakenOver) {
+  const std::string source = R"(
+    int before(int x) { return min(x, 5); }
+    __attribute__((overloadable)) int min(int a, int b, int c) { return min(a, min(b, c)); }
+    float clamp(float x, float low, float high) { return -1; }
+    static float dot(float x) { return dot((float2)(x), (float2)(1)); })" +
+                             kernelWith(R"(
+    int gap = distance(1.0f, 5.0f * in[1]);
+    int distance = gap;
+    out[0] = before(in[3]) + min(in[9], 8, 7), out[1] = clamp(0.5, 0, 1), out[2] = dot(in[2]) + distance;)");
+  EXPECT_THAT(evaluate(source, 3), ElementsAre(10, -1, 8));
+}
+
+TEST(Language, InitialisersMayHoldPointersToConstantsAndLocals) {
+  const std::string source = R"(constant char* constant words[] = {"zero", "one"};)" + kernelWith(R"(
+    local int even[2], odd[2];
+    local int* buffers[] = {even, odd};
+    buffers[in[1]][1] = words[in[1]][2];
+    out[0] = odd[1];)");
+  EXPECT_THAT(evaluate(source, 1), ElementsAre('e'));
+}
+
+TEST(Language, OldProcessorsGetHalvesAndFmaInSoftware) {
+  const std::string source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + kernelWith(R"(
+    float x = in[1] + 0x1p-12f, y = -(in[1] + 0x1p-11f);
+    out[0] = fma((float2)(x), (float2)(x), (float2)(y)).y * 0x1p24f, out[1] = (x * x + y) * 0x1p24f;
+    out[2] = fma(1 + 0x1p-30 * in[1], 1 + 0x1p-30, -1 - 0x1p-29) * 0x1p60;
+    half h = in[1000];
+    out[3] = h + h + (half)0.75f, out[4] = (half)(2049.0000001 * in[1]), out[5] = (int)(h * h);)");
+  EXPECT_THAT(evaluate(source, 6, "-plumbcl-isa=sse4"), ElementsAre(1, 0, 1, 2001, 2050, INT_MAX));
 }
 
 TEST(Language, AUsersFunctionDoesNotDisplaceTheLibrarysOwn) {

@@ -1,0 +1,58 @@
+#include "compiler/frontend/builtin_declarations.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/Builtins.h>
+#include <clang/Lex/Token.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Scope.h>
+#include <clang/Sema/Sema.h>
+
+using namespace clang;
+
+namespace plumbcl::compiler {
+namespace {
+
+bool takeTheSame(const FunctionDecl& a, const FunctionDecl& b) {
+  return std::ranges::equal(a.parameters(), b.parameters(), [](const ParmVarDecl* x, const ParmVarDecl* y) {
+    return ASTContext::hasSameUnqualifiedType(x->getType(), y->getType());
+  });
+}
+
+// The user's own function wins over a built-in with the same parameters. Unless it is overloadable, it then hides them
+// all, as it would in C; so does anything that is not a function.
+void dropHidden(SmallVector<FunctionDecl*>& builtins, const NamedDecl& users) {
+  const auto* function = dyn_cast<FunctionDecl>(&users);
+  if (function == nullptr) return builtins.clear();
+  const auto replaced = [&](const FunctionDecl* builtin) { return takeTheSame(*builtin, *function); };
+  if (!function->hasAttr<OverloadableAttr>() && llvm::any_of(builtins, replaced)) return builtins.clear();
+  llvm::erase_if(builtins, replaced);
+}
+
+void declare(IdentifierInfo& name, SourceLocation place, Sema& sema) {
+  // Clang looks after its own, such as __builtin_trap. It also numbers the C library's names, which OpenCL shares.
+  const unsigned id = name.getBuiltinID();
+  if (id != 0 && !sema.Context.BuiltinInfo.isPredefinedLibFunction(id)) return;
+  LookupResult found(sema, &name, place, Sema::LookupOrdinaryName);
+  found.suppressDiagnostics();
+  if (!sema.LookupBuiltin(found)) return;
+  SmallVector<FunctionDecl*> builtins;
+  for (NamedDecl* builtin : found) builtins.push_back(cast<FunctionDecl>(builtin));
+  for (const NamedDecl* users : sema.IdResolver.decls(&name)) {
+    if (users->isInIdentifierNamespace(Decl::IDNS_Ordinary) && sema.TUScope->isDeclScope(users)) {
+      dropHidden(builtins, *users);
+    }
+  }
+  for (FunctionDecl* builtin : builtins) {
+    if (sema.IdResolver.tryAddTopLevelDecl(builtin, &name)) sema.TUScope->AddDecl(builtin);
+  }
+}
+
+}  // namespace
+
+void BuiltinDeclarations::see(const Token& token, Sema& sema) {
+  IdentifierInfo* name = std::exchange(previous_, token.is(tok::identifier) ? token.getIdentifierInfo() : nullptr);
+  const bool is_call = name != nullptr && token.is(tok::l_paren) && sema.getCurFunctionDecl() != nullptr;
+  if (is_call && called_.insert(name).second) declare(*name, token.getLocation(), sema);
+}
+
+}  // namespace plumbcl::compiler
