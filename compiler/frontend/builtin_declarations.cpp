@@ -7,6 +7,8 @@
 #include <clang/Sema/Scope.h>
 #include <clang/Sema/Sema.h>
 
+#include "compiler/frontend/intel_builtins.h"
+
 using namespace clang;
 
 namespace plumbcl::compiler {
@@ -28,15 +30,37 @@ void dropHidden(SmallVector<FunctionDecl*>& builtins, const NamedDecl& users) {
   llvm::erase_if(builtins, replaced);
 }
 
-void declare(IdentifierInfo& name, SourceLocation place, Sema& sema) {
+FunctionDecl* createOverload(IdentifierInfo& name, QualType type, SourceLocation place, ASTContext& context) {
+  FunctionDecl* function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), place, place, &name, type,
+                                                /*TInfo=*/nullptr, SC_Extern);
+  SmallVector<ParmVarDecl*> parameters;
+  for (const QualType parameter : type->castAs<FunctionProtoType>()->param_types()) {
+    parameters.push_back(ParmVarDecl::Create(context, function, {}, {}, nullptr, parameter, nullptr, SC_None, nullptr));
+    parameters.back()->setScopeInfo(0, parameters.size() - 1);
+  }
+  function->setParams(parameters);
+  function->setImplicit();
+  function->addAttr(OverloadableAttr::CreateImplicit(context));
+  return function;
+}
+
+SmallVector<FunctionDecl*> builtinsNamed(IdentifierInfo& name, SourceLocation place, Sema& sema) {
   // Clang looks after its own, such as __builtin_trap. It also numbers the C library's names, which OpenCL shares.
   const unsigned id = name.getBuiltinID();
-  if (id != 0 && !sema.Context.BuiltinInfo.isPredefinedLibFunction(id)) return;
+  if (id != 0 && !sema.Context.BuiltinInfo.isPredefinedLibFunction(id)) return {};
   LookupResult found(sema, &name, place, Sema::LookupOrdinaryName);
   found.suppressDiagnostics();
-  if (!sema.LookupBuiltin(found)) return;
+  sema.LookupBuiltin(found);
   SmallVector<FunctionDecl*> builtins;
   for (NamedDecl* builtin : found) builtins.push_back(cast<FunctionDecl>(builtin));
+  for (const QualType type : intelOverloads(name.getName(), sema.Context)) {
+    builtins.push_back(createOverload(name, type, place, sema.Context));
+  }
+  return builtins;
+}
+
+void declare(IdentifierInfo& name, SourceLocation place, Sema& sema) {
+  SmallVector<FunctionDecl*> builtins = builtinsNamed(name, place, sema);
   for (const NamedDecl* users : sema.IdResolver.decls(&name)) {
     if (users->isInIdentifierNamespace(Decl::IDNS_Ordinary) && sema.TUScope->isDeclScope(users)) {
       dropHidden(builtins, *users);

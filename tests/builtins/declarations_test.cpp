@@ -106,16 +106,12 @@ std::string kernelCalling(const std::vector<Declaration>& declarations) {
 class Declarations : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(, Declarations, testing::Values("CL1.2", "CL3.0"));
 
-// Intel's functions make the front end read the whole header, so they are kept apart from those in Clang's tables.
 TEST_P(Declarations, AllHaveADefinition) {
   const std::string standard = std::string("-cl-std=") + GetParam();
-  std::vector<Declaration> intel, others;
-  for (const Declaration& declaration : declarationsIn(preprocessedHeader(standard))) {
-    if (isCallable(declaration)) (declaration.name.starts_with("intel_") ? intel : others).push_back(declaration);
-  }
-  EXPECT_GT(others.size(), 10000);
-  EXPECT_EQ(Program(kernelCalling(others), standard).log(), "");
-  EXPECT_EQ(Program(kernelCalling(intel), standard).log(), "");
+  std::vector<Declaration> declarations = declarationsIn(preprocessedHeader(standard));
+  std::erase_if(declarations, [](const Declaration& declaration) { return !isCallable(declaration); });
+  EXPECT_GT(declarations.size(), 10000);
+  EXPECT_EQ(Program(kernelCalling(declarations), standard).log(), "");
 }
 
 TEST(MissingDefinition, IsReportedFromSuchAKernel) {
