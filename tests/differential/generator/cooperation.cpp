@@ -101,6 +101,11 @@ constexpr Rule kCollectives[] = {
 
 std::string Generator::barrier() { return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n"; }
 
+// A region that is nothing but one test of the ids.
+std::string Generator::guardedRegion() {
+  return fill("$0if $1 {\n$2}\n$0", {barrier(), condition(anyWant(kInt, false)), block(nested(false))});
+}
+
 // Or -1.
 int Generator::unsharedTile() {
   const int tile = random_.below(tiles_.size());

@@ -194,6 +194,7 @@ class Generator {
 
   // cooperation.cpp
   std::string barrier();
+  std::string guardedRegion();
   std::string exchange();
   std::string tileAlgorithm();
   std::string unevenBarrierLoop();

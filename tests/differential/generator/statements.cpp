@@ -56,6 +56,7 @@ std::string Generator::statement() {
       {&Generator::gotos, 1, loops},
       {&Generator::jump, scope_.loops > 0 ? 9 : 2, !scope_.jumps.empty()},
       {&Generator::barrier, 5, meets},
+      {&Generator::guardedRegion, 2, meets && nests},
       {&Generator::exchange, 8, meets && nests},
       {&Generator::tileAlgorithm, 2, meets && loops},
       {&Generator::unevenBarrierLoop, 1, meets && loops},
@@ -173,6 +174,10 @@ std::string Generator::declareArray() {
               .uniform = want.uniform,
               .pinned = want.uniform && scope_.convergent};
   scope_.places.insert(scope_.places.end(), 2, place);
+  // As in a register-blocked kernel.
+  const char* sweep = "for (int i = 0; i < $1; ++i) $0[i] += $0[(i + 1) % $1] * ($2)($3)($i + i);\n";
+  if (!want.uniform)
+    scope_.updates.push_back(fill(sweep, {name, length, want.type.name(), want.type.element().name()}));
   if (!want.type.isFloat() && want.type.lanes != 3 && random_.percent(30)) {
     place.type = kUChar;
     place.pattern = fill("((private uchar*)$0)[$[$1]]", {name, length * want.type.bytes()});
