@@ -22,7 +22,7 @@ list(TRANSFORM llvm_parts PREPEND LLVM)
 set(archives lldELF lldCommon ${clang_parts} ${llvm_parts})
 list(TRANSFORM archives REPLACE ".+" "${LLVM_LIBRARY_DIR}/lib\\0.a")
 
-plumbcl_sources(sources . frontend lower reference analysis simplify regions vectorize instrument backend)
+plumbcl_sources(sources . frontend lower reference analysis simplify regions vectorize entry backend)
 add_library(plumbcl_compiler STATIC ${sources})
 target_include_directories(plumbcl_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_precompile_headers(plumbcl_compiler PRIVATE llvm_headers.h)
@@ -60,6 +60,3 @@ set_target_properties(plumbcl_helper PROPERTIES OUTPUT_NAME plumbcl-compiler
 target_link_libraries(plumbcl_helper PRIVATE plumbcl_compiler)
 # Relocating LLVM's tables and binding libstdc++ would be paid at every start.
 target_link_options(plumbcl_helper PRIVATE -no-pie -static-libstdc++ -static-libgcc -Wl,--build-id=fast)
-if(NOT ${CMAKE_CURRENT_SOURCE_DIR}/./fast_path.cpp IN_LIST sources)
-  set_source_files_properties(helper/handler.cpp PROPERTIES COMPILE_DEFINITIONS PLUMBCL_NO_FAST_PATH)
-endif()

@@ -74,12 +74,8 @@ VariantModule buildVariant(const protocol::Program& program, const protocol::Var
   if (spec.executor == protocol::Executor::Reference) {
     variant = buildReference(*kernel);
   } else {
-#ifdef PLUMBCL_NO_FAST_PATH
-    refuse("this build has no optimiser");
-#else
     if (keep_lines) stripNonLineTableDebugInfo(*module);
     variant = buildFastPath(*kernel, info, spec, machine);
-#endif
   }
   // Without -g, lines were only there for remarks.
   if (!keep_lines) StripDebugInfo(*module);

@@ -1,0 +1,99 @@
+#include "compiler/analysis/speculation.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <bit>
+
+#include "compiler/analysis/shape_rules.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace plumbcl::compiler {
+namespace {
+
+bool decidesExit(const Value& condition, const Loop& loop, unsigned depth = 0) {
+  return any_of(condition.users(), [&](const User* user) {
+    const auto* instruction = cast<Instruction>(user);
+    if (!loop.contains(instruction)) return false;
+    if (isa<BranchInst>(instruction)) return loop.isLoopExiting(instruction->getParent());
+    return depth < 3 && instruction->getType()->isIntegerTy(1) && decidesExit(*instruction, loop, depth + 1);
+  });
+}
+
+bool takesLongSteps(const Value* counter, uint64_t span) {
+  const Value* previous = nullptr;
+  const Value* step = nullptr;
+  if (!match(counter, m_ZExtOrSExtOrSelf(m_Add(m_Value(previous), m_Value(step))))) return false;
+  if (!isa<PHINode>(previous)) std::swap(previous, step);
+  if (!isa<PHINode>(previous)) return false;
+  const auto* known = dyn_cast<ConstantInt>(step);
+  return known == nullptr || known->getValue().abs().uge(span);
+}
+
+// In `for (j = 0; j < n; ++j) if (j != id)` and `for (j = id; j < n; ++j)`, the loop carries the boundary through
+// every vector sooner or later.
+bool loopSweepsBoundary(const Instruction& instruction, const Value* affine, const Value* bound, uint64_t span,
+                        const LoopInfo& loops) {
+  for (const Loop* loop = loops[instruction.getParent()]; loop != nullptr; loop = loop->getParentLoop()) {
+    if (!loop->isLoopInvariant(bound)) return true;
+    if (!loop->isLoopInvariant(affine) && decidesExit(instruction, *loop) && !takesLongSteps(affine, span)) return true;
+  }
+  return false;
+}
+
+// `other` is the right operand, and null when it is known only at run time.
+Shape likelyArithmetic(unsigned opcode, const Shape& left, const ConstantInt* other, uint64_t span) {
+  const Shape kept = Shape::affine(left.stride);
+  const uint64_t period = std::bit_ceil(span);
+  const uint64_t known = other != nullptr ? other->getZExtValue() : 0;
+  const auto provided = [&](bool promising, const Shape& shape) {
+    return other == nullptr || promising ? shape : Shape::varying();
+  };
+  switch (opcode) {
+    case Instruction::UDiv:
+    case Instruction::SDiv: return provided(known % span == 0 || known >= 8 * span, Shape::uniform());
+    case Instruction::URem:
+    case Instruction::SRem: return provided(known % span == 0 || known >= 8 * span, kept);
+    case Instruction::LShr:
+    case Instruction::AShr: return provided(known >= Log2_64(period), Shape::uniform());
+    case Instruction::Or:
+    case Instruction::Xor: return provided(known % period == 0, kept);
+    case Instruction::And:
+      if (other == nullptr) return Shape::affine(std::nullopt);
+      return known % period == 0 ? Shape::uniform() : provided(known % period == period - 1, kept);
+    default: return Shape::varying();
+  }
+}
+
+}  // namespace
+
+unsigned guessedOperand(const Instruction& instruction, const Shapes& shapes) {
+  return shapes.of(instruction.getOperand(0)).isAffine() ? 0 : 1;
+}
+
+Shape likelyShape(const Instruction& instruction, const Shapes& shapes) {
+  if (isa<SExtInst, ZExtInst>(instruction) && !instruction.getType()->isIntegerTy(64)) return Shape::varying();
+  if (!isa<SExtInst, ZExtInst, ICmpInst, MinMaxIntrinsic, BinaryOperator>(instruction)) return Shape::varying();
+  const unsigned index = isa<CastInst>(instruction) ? 0 : guessedOperand(instruction, shapes);
+  const Value* affine = instruction.getOperand(index);
+  const Shape shape = shapes.of(affine);
+  if (!shape.hasConstantStride() || *shape.stride > kSmallStride || *shape.stride < -kSmallStride)
+    return Shape::varying();
+  if (!affine->getType()->isIntegerTy(32) && !affine->getType()->isIntegerTy(64)) return Shape::varying();
+  if (isa<CastInst>(instruction)) return shape;
+
+  const Value* other = instruction.getOperand(1 - index);
+  if (isa<ICmpInst>(instruction) && shapes.of(other).stride == shape.stride) return Shape::uniform();
+  if (!shapes.of(other).isUniform()) return Shape::varying();
+  const uint64_t span = std::abs(*shape.stride) * shapes.width();
+  if (isa<BinaryOperator>(instruction)) {
+    if (index != 0 && !instruction.isCommutative()) return Shape::varying();
+    return likelyArithmetic(instruction.getOpcode(), shape, dyn_cast<ConstantInt>(other), span);
+  }
+  if (loopSweepsBoundary(instruction, affine, other, span, shapes.schedule().loops())) return Shape::varying();
+  return isa<ICmpInst>(instruction) ? Shape::uniform() : shape;
+}
+
+}  // namespace plumbcl::compiler

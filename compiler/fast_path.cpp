@@ -1,0 +1,128 @@
+// The order of the fast path's passes.
+#include "compiler/fast_path.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+
+#include "compiler/analysis/waiting.h"
+#include "compiler/backend/split_masks.h"
+#include "compiler/backend/vector_features.h"
+#include "compiler/entry/entry.h"
+#include "compiler/entry/group_layout.h"
+#include "compiler/entry/local_atomics.h"
+#include "compiler/regions/aliasing.h"
+#include "compiler/simplify/addresses.h"
+#include "compiler/simplify/bind_inputs.h"
+#include "compiler/simplify/block_copies.h"
+#include "compiler/simplify/flatten.h"
+#include "compiler/simplify/launch_facts.h"
+#include "compiler/simplify/private_layout.h"
+#include "compiler/simplify/unroll.h"
+
+using namespace llvm;
+
+namespace plumbcl::compiler {
+namespace {
+
+// Until the split, LLVM takes the kernel for one thread's code. Only passes that keep the order of a barrier and the
+// accesses around it, and that keep the control flow near what was written, may run.
+constexpr StringLiteral kCleanKernel =
+    "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
+    "instsimplify,simplifycfg,loop-simplify";
+constexpr StringLiteral kUnrollKernel =
+    "loop(loop-unroll-full),sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
+constexpr StringLiteral kCleanRegion =
+    "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),dse,instsimplify,simplifycfg,adce";
+constexpr StringLiteral kCleanEntry =
+    "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),instcombine<no-verify-fixpoint>,"
+    "early-cse<memssa>,simplifycfg,adce";
+// For regions that run one work-item at a time.
+constexpr StringLiteral kVectorizeScalarCode =
+    "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
+
+void verifyAfter(StringRef stage, const Module& module, const protocol::Tuning& tuning) {
+  if (tuning.check_shapes && verifyModule(module, &errs())) reportFatalInternalError("invalid code after " + stage);
+}
+
+// A struct argument is then read where it lies, rather than copied for each work-item.
+void markValueArgumentsConstant(Function& kernel, const protocol::KernelInfo& info) {
+  for (Argument& argument : kernel.args()) {
+    if (info.arguments[argument.getArgNo()].passing != protocol::Passing::Bytes) continue;
+    argument.addAttr(Attribute::NoAlias);
+    argument.addAttr(Attribute::ReadOnly);
+  }
+}
+
+void simplifyKernel(Function& kernel, const protocol::VariantSpec& spec, LlvmPasses& passes, Remarks& remarks) {
+  applyLaunchFacts(kernel, spec.facts);
+  passes.run(kernel, kCleanKernel);
+  chooseLoopsToUnroll(kernel, passes, remarks);
+  passes.run(kernel, kUnrollKernel);
+  expandBlockCopies(kernel);
+}
+
+// `lines` is the scope of the kernel's source lines.
+void finishEntry(Function& entry, DISubprogram* lines, bool has_scalar_regions, const VectorUnit& unit,
+                 LlvmPasses& passes, Remarks& remarks) {
+  Module& module = *entry.getParent();
+  for (Function& function : module) {
+    if (function.hasLocalLinkage() && !function.hasFnAttribute(Attribute::NoInline))
+      function.addFnAttr(Attribute::AlwaysInline);
+  }
+  passes.run(module, "globaldce,always-inline,globaldce");
+  lowerLocalAtomics(entry, remarks);
+  entry.setSubprogram(lines);
+  passes.run(entry, kCleanEntry);
+  if (has_scalar_regions) passes.run(entry, kVectorizeScalarCode);
+  splitMasks(entry, unit);
+  passes.run(entry, "dce");
+}
+
+}  // namespace
+
+protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo& info,
+                                    const protocol::VariantSpec& spec, TargetMachine& machine) {
+  Module& module = *kernel.getParent();
+  const VectorUnit unit = vectorUnitOf(machine);
+  LlvmPasses passes(machine, kernel.getContext());
+  Remarks remarks(spec.tuning);
+  protocol::VariantInfo variant;
+
+  DISubprogram* lines = kernel.getSubprogram();
+  markValueArgumentsConstant(kernel, info);
+  flatten(kernel, passes);
+  useWholeVectorUnit(kernel, machine);
+  simplifyKernel(kernel, spec, passes, remarks);
+
+  Signature signature;
+  Function& item = bindInputs(kernel, info, spec.facts, signature);
+  variant.may_wait = findWait(item) != nullptr;
+  rootAddresses(item);
+  if (!variant.may_wait) dropLocalVolatility(item);
+  passes.run(item, "adce");
+  layOutPrivateVariables(item, signature, remarks);
+  passes.run(item, "instsimplify,adce");
+  verifyAfter("simplification", module, spec.tuning);
+
+  const Regions regions = splitAtBarriers(item, signature, spec.tuning.check_shapes, passes, remarks);
+  verifyAfter("the split into regions", module, spec.tuning);
+  separateObjects(regions, signature, info, spec.facts, remarks);
+  for (const Region& region : regions.list) passes.run(*region.function, kCleanRegion);
+
+  const GroupLayout layout = chooseGroupLayout(regions, signature, info, spec.facts, remarks);
+  const RegionContext context{signature, layout, spec, info.sub_group_size, unit, passes, remarks};
+  const auto code =
+      map_to_vector(regions.list, [&](const Region& region) { return buildRegionCode(*region.function, context); });
+  const KernelCode whole{info, spec.facts, signature, layout, regions, code};
+  Function& entry = buildEntry(whole);
+  verifyAfter("widening", module, spec.tuning);
+
+  finishEntry(entry, lines, any_of(code, [](const RegionCode& region) { return region.width() == 1; }), unit, passes,
+              remarks);
+  whole.sizeFrame(variant);
+  variant.width = whole.width();
+  variant.remarks = remarks.take();
+  return variant;
+}
+
+}  // namespace plumbcl::compiler

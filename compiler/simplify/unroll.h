@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compiler/llvm_passes.h"
+#include "compiler/remarks.h"
+
+namespace plumbcl::compiler {
+
+// Marks loops for LLVM's full unroller. GPU code counts on private arrays living in registers:
+//
+//   float sum[4];  for (i = 0; i < 4; ++i) sum[i] += ...;   =>   sum0 += ...; sum1 += ...; ...
+//
+// so loops that index them are unrolled as far as a size budget allows. Other loops with a barrier stay rolled, since
+// each copy of the barrier would start another region.
+void chooseLoopsToUnroll(llvm::Function& kernel, LlvmPasses& passes, Remarks& remarks);
+
+}  // namespace plumbcl::compiler

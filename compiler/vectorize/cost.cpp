@@ -1,0 +1,132 @@
+#include "compiler/vectorize/cost.h"
+
+#include <cmath>
+
+#include "compiler/vectorize/memory.h"
+#include "compiler/vectorize/transpose.h"
+#include "compiler/vectorize/widen.h"
+
+using namespace llvm;
+
+namespace plumbcl::compiler {
+namespace {
+
+constexpr StringLiteral kPass = "vectorize";
+
+double frequency(const BasicBlock& block, const LoopInfo& loops) {
+  constexpr double kAssumedTrips = 16;
+  return std::pow(kAssumedTrips, std::min(loops.getLoopDepth(&block), 4U));
+}
+
+bool isFree(const Instruction& instruction) {
+  return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst>(instruction);
+}
+
+Type* valueType(const Instruction& instruction) {
+  return isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
+}
+
+double registersFor(Type* type, unsigned copies, const DataLayout& layout, const VectorUnit& unit) {
+  return type->isSized() ? std::ceil(static_cast<double>(layout.getTypeSizeInBits(type)) * copies / unit.bits) : 1;
+}
+
+// What an instruction costs whenever one work-item runs it, vectorised or not.
+double ownCost(const Instruction& instruction) {
+  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) ? 2 : instruction.isAtomic() ? 4 : 1;
+}
+
+double accessCost(Instruction& access, const Shapes& shapes, double registers, Remarks& remarks) {
+  Type* type = getLoadStoreType(&access);
+  const StringRef verb = isa<LoadInst>(access) ? "load" : "store";
+  const double pieces =
+      transposesWell(type) ? std::ceil(type->getPrimitiveSizeInBits() / 128.0) * 2 : componentTypes(type).size();
+  switch (patternOf(access, shapes)) {
+    case AccessPattern::Same:
+    case AccessPattern::Consecutive: return registers;
+    case AccessPattern::Reversed:
+    case AccessPattern::Interleaved: return 4 * registers;
+    case AccessPattern::Strided:
+      if (!transposesWell(type))
+        remarks.missed(kPass, &access, "neighbouring work-items may " + verb + " far apart here");
+      return 1.25 * pieces * shapes.width();
+    case AccessPattern::Scattered:
+      remarks.missed(kPass, &access, "each work-item must " + verb + " at an address of its own here");
+      return 2 * pieces * shapes.width();
+  }
+  llvm_unreachable("every pattern is handled");
+}
+
+double widenedCost(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, Remarks& remarks) {
+  if (isFree(instruction) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return 0;
+  if (!shapes.of(&instruction).isVarying()) return 1;
+  if (runsPerLane(instruction, shapes)) {
+    if (instruction.mayWriteToMemory()) {
+      remarks.missed(kPass, &instruction,
+                     Twine(instruction.isAtomic() ? "an atomic operation" : "a call or volatile access") +
+                         " runs one work-item at a time");
+    }
+    return (ownCost(instruction) + 1) * shapes.width();
+  }
+  const double registers = registersFor(valueType(instruction), shapes.width(), instruction.getDataLayout(), unit);
+  return isa<LoadInst, StoreInst>(instruction) ? accessCost(instruction, shapes, registers, remarks) : registers;
+}
+
+// Vector registers that a loop holds from one iteration to the next.
+double carriedRegisters(const Loop& loop, const Shapes& shapes, const VectorUnit& unit) {
+  double registers = 0;
+  for (const PHINode& phi : loop.getHeader()->phis()) {
+    if (shapes.of(&phi).isVarying())
+      registers += registersFor(phi.getType(), shapes.width(), phi.getDataLayout(), unit);
+  }
+  return registers;
+}
+
+}  // namespace
+
+double scalarCost(Function& region, const VectorUnit& unit) {
+  const DominatorTree dominators(region);
+  const LoopInfo loops(dominators);
+  double total = 0;
+  for (const BasicBlock& block : region) {
+    for (const Instruction& instruction : block) {
+      if (isFree(instruction)) continue;
+      total += frequency(block, loops) * ownCost(instruction) *
+               registersFor(valueType(instruction), 1, region.getDataLayout(), unit);
+    }
+  }
+  return total;
+}
+
+double vectorCost(Function& region, const Shapes& shapes, const VectorUnit& unit, Remarks& remarks) {
+  double total = 0;
+  for (BasicBlock& block : region) {
+    const double weight = frequency(block, shapes.schedule().loops());
+    for (Instruction& instruction : block) total += weight * widenedCost(instruction, shapes, unit, remarks);
+  }
+  return total / shapes.width();
+}
+
+unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
+  constexpr size_t kLongRegion = 2000;
+  size_t size = 0;
+  size_t scattered = 0;
+  for (const Schedule::Step& step : shapes.schedule().steps()) {
+    size += step.block->size();
+    scattered += count_if(*step.block, [&](Instruction& access) {
+      return isa<LoadInst, StoreInst>(access) && isPlainAccess(access) &&
+             patternOf(access, shapes) >= AccessPattern::Strided;
+    });
+  }
+  if (size > kLongRegion || scattered > 8) return 1;
+  double carried = 0;
+  bool diverges = false;
+  for (const Loop* loop : shapes.schedule().loops().getLoopsInPreorder()) {
+    carried = std::max(carried, carriedRegisters(*loop, shapes, unit));
+    diverges |= shapes.schedule().stepOf(loop->getHeader()).mask_source == shapes.schedule().indexOf(loop->getHeader());
+  }
+  // The longest-running lane sets the time of a divergent loop, and more lanes make that longer.
+  if (carried > unit.registers / 2.0) return 1;
+  return diverges || scattered != 0 || carried > unit.registers / 5.0 ? 2 : 4;
+}
+
+}  // namespace plumbcl::compiler

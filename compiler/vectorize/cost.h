@@ -1,0 +1,20 @@
+// Rough costs, in instructions issued, from which a region's width is chosen.
+#pragma once
+
+#include "compiler/analysis/shapes.h"
+#include "compiler/remarks.h"
+#include "compiler/vectorize/vector_unit.h"
+
+namespace plumbcl::compiler {
+
+// For one work-item, of the region as written.
+double scalarCost(llvm::Function& region, const VectorUnit& unit);
+
+// For one work-item, of the region widened to `shapes.width()`. Remarks name what makes it high.
+double vectorCost(llvm::Function& region, const Shapes& shapes, const VectorUnit& unit, Remarks& remarks);
+
+// How many vectors to run side by side. One vector's dependent instructions leave most of a core idle; too many
+// vectors spill.
+unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit);
+
+}  // namespace plumbcl::compiler

@@ -1,0 +1,227 @@
+#include "compiler/vectorize/memory.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "compiler/simplify/addresses.h"
+#include "compiler/vectorize/transpose.h"
+
+using namespace llvm;
+
+namespace plumbcl::compiler {
+namespace {
+
+// Beyond this stride, in elements, loading lane by lane takes fewer instructions than shuffling.
+constexpr int64_t kMostInterleaved = 4;
+
+class Access {
+ public:
+  Access(LaneBuilder& builder, Instruction& access)
+      : builder_(builder),
+        access_(access),
+        pointer_(getLoadStorePointerOperand(&access)),
+        type_(getLoadStoreType(&access)),
+        element_(type_->getScalarType()),
+        count_(componentTypes(type_).size()),
+        element_bytes_(access.getDataLayout().getTypeStoreSize(element_)),
+        alignment_(commonAlignment(getLoadStoreAlignment(&access), element_bytes_)),
+        rooted_(matchRootedAddress(*pointer_, access.getDataLayout())) {
+    if (rooted_ && !builder.shapes.of(rooted_->root).isUniform()) rooted_.reset();
+    if (isa<StoreInst>(access) && !builder.shapes.of(pointer_).isUniform())
+      stored_ = builder.componentsOf(access.getOperand(0));
+  }
+
+  Values emit() {
+    const auto anyhow = [&] { return scattered(); };
+    switch (patternOf(access_, builder_.shapes)) {
+      case AccessPattern::Same: return storeOnce();
+      case AccessPattern::Consecutive: return consecutive(builder_.baseOf(pointer_));
+      case AccessPattern::Reversed: return builder_.ifAllActive([&] { return reversed(); }, anyhow);
+      case AccessPattern::Interleaved: return builder_.ifAllActive([&] { return interleaved(); }, anyhow);
+      case AccessPattern::Strided: return strided();
+      case AccessPattern::Scattered: return scattered();
+    }
+    llvm_unreachable("every pattern is handled");
+  }
+
+ private:
+  bool isLoad() const { return isa<LoadInst>(access_); }
+  Value* advance(Value* address, int64_t bytes) { return builder_.CreatePtrAdd(address, builder_.getInt64(bytes)); }
+  Value* load(Type* type, Value* address) { return builder_.CreateAlignedLoad(type, address, alignment_); }
+
+  Values store(Value* value, Value* address) {
+    builder_.CreateAlignedStore(value, address, alignment_);
+    return {};
+  }
+
+  // The last work-item to run would have had the last word.
+  Values storeOnce() {
+    Value* value = access_.getOperand(0);
+    const Lanes lanes = builder_.lanesOf(value);
+    if (builder_.shapes.of(value).isUniform()) return store(lanes.base, builder_.baseOf(pointer_));
+    Value* last = builder_.lastActive();
+    if (lanes.base != nullptr) return store(builder_.affineAt(lanes, last), builder_.baseOf(pointer_));
+    const Values parts =
+        map_to_vector<1>(lanes.components, [&](Value* part) { return builder_.CreateExtractElement(part, last); });
+    return store(builder_.putTogether(type_, parts), builder_.baseOf(pointer_));
+  }
+
+  Values consecutive(Value* first) {
+    Type* type = builder_.wide(element_);
+    const auto plain = [&] { return isLoad() ? Values{load(type, first)} : store(stored_.front(), first); };
+    const auto masked = [&]() -> Values {
+      if (8 * element_bytes_ < builder_.unit.masked_element_bits) return builder_.replicate(access_);
+      if (isLoad())
+        return {builder_.CreateMaskedLoad(type, first, alignment_, builder_.mask, Constant::getNullValue(type))};
+      builder_.CreateMaskedStore(stored_.front(), first, alignment_, builder_.mask);
+      return {};
+    };
+    const bool is_cheap =
+        8 * element_bytes_ >= builder_.unit.masked_element_bits && (isLoad() || builder_.unit.has_mask_registers);
+    return is_cheap && !builder_.allActive() ? masked() : builder_.ifAllActive(plain, masked);
+  }
+
+  Values reversed() {
+    Value* first = builder_.affineAt(builder_.lanesOf(pointer_), builder_.getInt32(builder_.width - 1));
+    if (isLoad()) return {builder_.CreateVectorReverse(load(builder_.wide(element_), first))};
+    return store(builder_.CreateVectorReverse(stored_.front()), first);
+  }
+
+  Values interleaved() {
+    const unsigned width = builder_.width;
+    Value* first = builder_.baseOf(pointer_);
+    if (!isLoad()) {
+      return store(
+          builder_.CreateShuffleVector(concatenateVectors(builder_, stored_), createInterleaveMask(width, count_)),
+          first);
+    }
+    // The second half is loaded early by the gap after the last lane, which is not ours to read.
+    const unsigned stride = *builder_.shapes.of(pointer_).stride / element_bytes_;
+    const unsigned gap = stride - count_;
+    Type* half = FixedVectorType::get(element_, width / 2 * stride);
+    Value* low = load(half, first);
+    Value* high = load(half, advance(first, (width / 2 * stride - gap) * element_bytes_));
+    Values components;
+    for (unsigned component = 0; component < count_; ++component) {
+      SmallVector<int> picks;
+      for (unsigned lane = 0; lane < width; ++lane)
+        picks.push_back(lane * stride + component + (lane < width / 2 ? 0 : gap));
+      components.push_back(builder_.CreateShuffleVector(low, high, picks));
+    }
+    return components;
+  }
+
+  // A 32-bit stride is exact between active lanes, because they are in one small object.
+  Lanes stridedAddress() {
+    if (builder_.shapes.of(pointer_).isAffine()) return builder_.lanesOf(pointer_);
+    Value* stride = builder_.CreateSExt(builder_.strideOf(rooted_->index), builder_.getInt64Ty());
+    return {rootedAddress(builder_.baseOf(rooted_->index)),
+            builder_.CreateMul(stride, builder_.getInt64(rooted_->scale))};
+  }
+
+  Values strided() {
+    const Lanes address = stridedAddress();
+    const auto stepwise = [&] {
+      SmallVector<Value*> addresses{address.base};
+      while (addresses.size() < builder_.width)
+        addresses.push_back(builder_.CreatePtrAdd(addresses.back(), address.stride));
+      return atAddresses(addresses);
+    };
+    const auto apart = [&] { return builder_.allActive() ? stepwise() : scattered(); };
+    if (count_ != 1) return apart();
+    Value* adjacent = builder_.CreateICmpEQ(address.stride, builder_.getInt64(element_bytes_));
+    return emitChoice(builder_, adjacent, [&] { return consecutive(address.base); }, apart);
+  }
+
+  // For one index or a vector of them.
+  Value* rootedAddress(Value* index, int64_t extra = 0) {
+    Value* root = advance(builder_.baseOf(rooted_->root), rooted_->offset + extra);
+    // An address can scale its index by at most 8; the rest is cheaper in 32 bits.
+    const uint64_t scale = MinAlign(rooted_->scale, 8);
+    index = builder_.CreateMul(index, ConstantInt::get(index->getType(), rooted_->scale / scale));
+    return builder_.CreateGEP(builder_.getIntNTy(8 * scale), root, index);
+  }
+
+  Values scattered() {
+    const bool is_word = count_ == 1 && element_bytes_ >= 4;
+    const auto pointers = [&] {
+      return rooted_ ? rootedAddress(builder_.vectorOf(rooted_->index)) : builder_.vectorOf(pointer_);
+    };
+    if (isLoad() && is_word && builder_.unit.has_gather) {
+      Type* type = builder_.wide(element_);
+      return {builder_.CreateMaskedGather(type, pointers(), alignment_, builder_.mask, Constant::getNullValue(type))};
+    }
+    if (!isLoad() && is_word && builder_.unit.has_scatter) {
+      builder_.CreateMaskedScatter(stored_.front(), pointers(), alignment_, builder_.mask);
+      return {};
+    }
+    if (!isLoad() && !builder_.allActive()) return builder_.replicate(access_);
+    // An inactive lane may as well read what an active one does.
+    Value* places = builder_.vectorOf(rooted_ ? rooted_->index : pointer_);
+    if (!builder_.allActive()) {
+      places = builder_.CreateSelect(builder_.mask, places,
+                                     builder_.splat(builder_.CreateExtractElement(places, builder_.firstActive())));
+    }
+    SmallVector<Value*> addresses;
+    for (unsigned lane = 0; lane < builder_.width; ++lane) {
+      Value* place = builder_.CreateExtractElement(places, lane);
+      addresses.push_back(rooted_ ? rootedAddress(place) : place);
+    }
+    return atAddresses(addresses);
+  }
+
+  Values atAddresses(ArrayRef<Value*> addresses) {
+    if (isLoad()) return loadRows(builder_, addresses, type_, alignment_);
+    storeRows(builder_, addresses, stored_, alignment_);
+    return {};
+  }
+
+  LaneBuilder& builder_;
+  Instruction& access_;
+  Value* pointer_;
+  Type* type_;
+  Type* element_;
+  unsigned count_;
+  int64_t element_bytes_;
+  Align alignment_;
+  std::optional<RootedAddress> rooted_;
+  Values stored_;
+};
+
+}  // namespace
+
+bool isPlainAccess(const Instruction& access) {
+  Type* type = getLoadStoreType(&access);
+  const DataLayout& layout = access.getDataLayout();
+  return !access.isAtomic() && !access.isVolatile() && !type->isAggregateType() &&
+         layout.getTypeSizeInBits(type->getScalarType()) == layout.getTypeAllocSizeInBits(type->getScalarType()) &&
+         layout.getTypeSizeInBits(type->getScalarType()) <= 64;
+}
+
+AccessPattern patternOf(Instruction& access, const Shapes& shapes) {
+  Value* pointer = getLoadStorePointerOperand(&access);
+  const Shape shape = shapes.of(pointer);
+  if (shape.isUniform()) return AccessPattern::Same;
+  if (shape.isVarying()) {
+    const auto rooted = matchRootedAddress(*pointer, access.getDataLayout());
+    const bool has_stride = rooted && shapes.of(rooted->root).isUniform() && shapes.of(rooted->index).isAffine();
+    return has_stride ? AccessPattern::Strided : AccessPattern::Scattered;
+  }
+  Type* type = getLoadStoreType(&access);
+  const int64_t element = access.getDataLayout().getTypeStoreSize(type->getScalarType());
+  const int64_t count = componentTypes(type).size();
+  if (!shape.stride || *shape.stride % element != 0) return AccessPattern::Strided;
+  const int64_t stride = *shape.stride / element;
+  if (count == 1 && std::abs(stride) == 1) return stride == 1 ? AccessPattern::Consecutive : AccessPattern::Reversed;
+  const bool fits = isa<LoadInst>(access) ? stride >= count : stride == count;
+  return fits && stride <= kMostInterleaved && !transposesWell(type) ? AccessPattern::Interleaved
+                                                                     : AccessPattern::Strided;
+}
+
+bool isOneMaskedAccess(Instruction& access, const Shapes& shapes, const VectorUnit& unit) {
+  return isPlainAccess(access) && patternOf(access, shapes) == AccessPattern::Consecutive &&
+         getLoadStoreType(&access)->getScalarSizeInBits() >= unit.masked_element_bits;
+}
+
+Values widenAccess(LaneBuilder& builder, Instruction& access) { return Access(builder, access).emit(); }
+
+}  // namespace plumbcl::compiler

@@ -1,0 +1,33 @@
+// Widens loads and stores. None reads outside the span that the active lanes access, and none writes a byte that
+// they do not write.
+#pragma once
+
+#include "compiler/vectorize/lanes.h"
+
+namespace plumbcl::compiler {
+
+enum class AccessPattern {
+  // All lanes at one address.
+  Same,
+  // Each lane right after the one before, or right before it.
+  Consecutive,
+  Reversed,
+  // A few elements apart: whole vectors are moved, and shuffled.
+  Interleaved,
+  // A fixed distance apart. One that is known only at run time may turn out to be consecutive.
+  Strided,
+  Scattered,
+};
+
+// Neither atomic nor volatile, and of a type that fills its bytes.
+bool isPlainAccess(const llvm::Instruction& access);
+
+AccessPattern patternOf(llvm::Instruction& access, const Shapes& shapes);
+
+// Whether the access is a single instruction that does nothing under an empty mask.
+bool isOneMaskedAccess(llvm::Instruction& access, const Shapes& shapes, const VectorUnit& unit);
+
+// For a plain access. Returns what a load reads.
+Values widenAccess(LaneBuilder& builder, llvm::Instruction& access);
+
+}  // namespace plumbcl::compiler

@@ -1,0 +1,171 @@
+#include "compiler/vectorize/region_code.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include <bit>
+
+#include "compiler/analysis/waiting.h"
+#include "compiler/ir_utilities.h"
+#include "compiler/regions/aliasing.h"
+#include "compiler/regions/narrow.h"
+#include "compiler/simplify/addresses.h"
+#include "compiler/vectorize/bundle.h"
+#include "compiler/vectorize/cost.h"
+#include "compiler/vectorize/linearize.h"
+
+using namespace llvm;
+
+namespace plumbcl::compiler {
+namespace {
+
+constexpr StringLiteral kPass = "vectorize";
+constexpr unsigned kNarrowest = 4;
+// Above this many instructions, a second version of a region costs more to compile than it is likely to save.
+constexpr unsigned kMostVersionedInstructions = 6000;
+
+const Instruction* firstWithLine(const Function& region) {
+  for (const Instruction& instruction : instructions(region)) {
+    if (instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0) return &instruction;
+  }
+  return nullptr;
+}
+
+class RegionCompiler {
+ public:
+  RegionCompiler(Function& region, const RegionContext& context)
+      : region_(region),
+        context_(context),
+        layout_(context.layout),
+        remarks_(context.remarks),
+        start_(firstWithLine(region)) {}
+
+  RegionCode run() {
+    if (usesSubGroups(region_)) {
+      fixed_width_ = context_.sub_group_size;
+      code_.spans_rows =
+          layout_.items == 0 || (layout_.row_length % fixed_width_ != 0 && layout_.row_length != layout_.items);
+    } else {
+      fixed_width_ = std::min(std::bit_floor(context_.spec.tuning.width), 64U);
+      code_.spans_rows = layout_.row_length < kNarrowest && layout_.row_length != layout_.items;
+      if (!code_.spans_rows && !layout_.fused && !layout_.has_gaps) {
+        code_.active_items = findActiveItems(region_, context_.signature, layout_.dimension, remarks_);
+      }
+      if (const Instruction* wait = findWait(region_)) return scalar(wait, "a loop may wait for another work-item");
+      if (fixed_width_ == 1 || !remarks_.enabled(kPass)) return scalar(start_, "vectors are switched off");
+      if (fixed_width_ == 0 && layout_.items == 1) return scalar(start_, "a group has one work-item");
+    }
+    length_ = code_.spans_rows ? layout_.items : layout_.row_length;
+    return vector();
+  }
+
+ private:
+  RegionCode scalar(const Instruction* where, const Twine& reason) {
+    remarks_.missed(kPass, where, "width 1: " + reason);
+    code_.spans_rows = false;
+    code_.full = {&region_, 1};
+    code_.parallel_accesses = groupParallelAccesses(region_, context_.signature, layout_.has_barriers, remarks_);
+    return code_;
+  }
+
+  RegionCode vector() {
+    unsigned narrow =
+        std::min(context_.unit.lanes(), length_ != 0 ? std::max(std::bit_ceil(length_), kNarrowest) : UINT_MAX);
+    if (fixed_width_ != 0)
+      narrow = usesSubGroups(region_) ? fixed_width_ : std::min(fixed_width_, context_.unit.lanes());
+    Function& source = prepare(narrow);
+    unsigned wide = fixed_width_;
+    {
+      const Shapes shapes = analyse(source, narrow, true);
+      const double cost = vectorCost(source, shapes, context_.unit, remarks_);
+      if (wide == 0 && cost > scalarCost(region_, context_.unit)) {
+        return scalar(start_, "vectors of work-items would be slower than one at a time");
+      }
+      if (wide == 0) wide = narrow * interleave(shapes, narrow);
+    }
+
+    const bool has_tail = length_ == 0 || length_ % narrow != 0 || layout_.has_gaps;
+    const bool too_long = source.getInstructionCount() > kMostVersionedInstructions;
+    if (!too_long && (length_ == 0 || length_ >= wide)) code_.full = widen(source, wide, false, true);
+    if (code_.full.function == nullptr || code_.full.may_decline || has_tail || length_ % wide != 0) {
+      code_.partial = widen(source, narrow, has_tail, false);
+    }
+    remarks_.applied(kPass, start_, "width " + Twine(code_.width()));
+    return code_;
+  }
+
+  unsigned interleave(const Shapes& shapes, unsigned narrow) {
+    constexpr StringLiteral kInterleave = "interleave";
+    unsigned count = remarks_.enabled(kInterleave) ? chooseInterleave(shapes, context_.unit) : 1;
+    while (count > 1 && length_ % (count * narrow) > length_ / 4) count /= 2;
+    if (count > 1) remarks_.applied(kInterleave, start_, Twine(count) + " vectors run side by side");
+    return count;
+  }
+
+  // A copy with only scalar arithmetic and rooted addresses, which no later clean-up may disturb.
+  Function& prepare(unsigned width) {
+    Function& source = cloneFunction(region_, region_.getName() + ".lanes");
+    if (any_of(instructions(source), [](const Instruction& value) { return value.getType()->isVectorTy(); })) {
+      context_.passes.run(source, "scalarizer,early-cse,instcombine<no-verify-fixpoint>");
+    }
+    rootAddresses(source);
+    context_.passes.run(source, "early-cse,adce");
+    prepareForScheduling(source, context_.passes);
+    bundleAccesses(source, analyse(source, width, true), remarks_);
+    context_.passes.run(source, "instsimplify,dce,lcssa");
+    return source;
+  }
+
+  Shape shapeOf(const Input& input, unsigned width) const {
+    const unsigned aligned = Log2_32(width);
+    if (!input.isPerItem()) return Shape::uniform();
+    if (input.kind == Input::Kind::Slot) return Shape::affine(1);
+    const protocol::Facts& facts = context_.spec.facts;
+    const uint32_t local_size = facts.local_size[input.index];
+    if (code_.spans_rows) return local_size == 1 ? Shape::uniform() : Shape::varying();
+    if (input.index != layout_.dimension) return Shape::uniform();
+    if (input.asks(Primitive::LocalId)) return Shape::affine(1, aligned);
+    const bool starts_aligned = facts.no_global_offset && local_size != 0;
+    return Shape::affine(1, starts_aligned ? std::min<unsigned>(aligned, std::countr_zero(local_size)) : 0);
+  }
+
+  Shapes analyse(Function& source, unsigned width, bool speculate) const {
+    const auto parameters =
+        map_to_vector(context_.signature.inputs, [&](const Input& input) { return shapeOf(input, width); });
+    return Shapes(source, parameters, {width, speculate && remarks_.enabled("speculate")});
+  }
+
+  RegionCode::Version widen(Function& source, unsigned width, bool masked, bool speculate) {
+    const Shapes shapes = analyse(source, width, speculate);
+    for (const Instruction& instruction : instructions(source)) {
+      if (shapes.isSpeculated(instruction)) {
+        remarks_.applied("speculate", &instruction, "vectors that lie wholly on one side of this edge run without it");
+      }
+    }
+    Function& function = widenRegion(source, shapes, context_.unit, {masked, context_.spec.tuning.check_shapes});
+    return {&function, width, masked, shapes.speculates()};
+  }
+
+  Function& region_;
+  const RegionContext& context_;
+  const GroupLayout& layout_;
+  Remarks& remarks_;
+  const Instruction* start_;
+  RegionCode code_;
+  // Zero when the cost model may choose.
+  unsigned fixed_width_ = 0;
+  // Of the runs of work-items that are cut into vectors; zero when unknown.
+  unsigned length_ = 0;
+};
+
+}  // namespace
+
+bool usesSubGroups(const Function& function) {
+  return any_of(instructions(function),
+                [](const Instruction& call) { return calledPrimitive(call) >= Primitive::SubGroupBallot; });
+}
+
+RegionCode buildRegionCode(Function& region, const RegionContext& context) {
+  return RegionCompiler(region, context).run();
+}
+
+}  // namespace plumbcl::compiler
