@@ -66,6 +66,12 @@ std::vector<Build> Program::builds() const {
 Build Program::buildFor(const Device& device) const {
   const size_t index = indexOf(device);
   const std::lock_guard lock(mutex_);
+  // A sub-device that has no build of its own uses its parent's.
+  for (const Device* candidate = &device; candidate != nullptr; candidate = candidate->parent()) {
+    for (const Build& build : builds_) {
+      if (build.device.get() == candidate && (build.status != CL_BUILD_NONE || build.binary)) return build;
+    }
+  }
   return builds_[index];
 }
 

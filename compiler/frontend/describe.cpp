@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -151,6 +152,7 @@ const KernelDescriber::Summary& KernelDescriber::summaryOf(Function& function) {
     summary.has_barrier = primitive == Primitive::Barrier;
     summary.sees_groups = primitive && seesGroups(*primitive);
     summary.uses_printf = function.getName() == "printf";
+    summary.longest_run = summary.uses_printf ? UINT32_MAX : 0;
     return summary;
   }
   uint64_t deepest_callee = 0;
@@ -168,7 +170,27 @@ const KernelDescriber::Summary& KernelDescriber::summaryOf(Function& function) {
     }
   }
   summary.private_bytes = SaturatingAdd(privateBytesOf(function), deepest_callee);
+  summary.longest_run = longestRunOf(function);
   return summary;
+}
+
+// Without a loop, no instruction runs twice.
+uint32_t KernelDescriber::longestRunOf(Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  FindFunctionBackedges(function, back_edges);
+  if (!back_edges.empty()) return UINT32_MAX;
+
+  uint32_t total = function.getInstructionCount();
+  for (Instruction& instruction : instructions(function)) {
+    if (const auto* transfer = dyn_cast<MemIntrinsic>(&instruction)) {
+      const auto* bytes = dyn_cast<ConstantInt>(transfer->getLength());
+      total = SaturatingAdd<uint32_t>(total, bytes ? bytes->getLimitedValue(UINT32_MAX) : UINT32_MAX);
+    } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
+      Function* callee = call->getCalledFunction();
+      total = SaturatingAdd(total, callee ? summaryOf(*callee).longest_run : UINT32_MAX);
+    }
+  }
+  return total;
 }
 
 protocol::KernelInfo KernelDescriber::describe(Function& kernel, const std::string& name) {
@@ -178,7 +200,8 @@ protocol::KernelInfo KernelDescriber::describe(Function& kernel, const std::stri
                             .private_bytes = summary.private_bytes,
                             .has_barrier = summary.has_barrier,
                             .uses_printf = summary.uses_printf,
-                            .sees_groups = summary.sees_groups};
+                            .sees_groups = summary.sees_groups,
+                            .longest_run = summary.longest_run};
   describeGrouping(kernel, info);
   Layout locals;
   for (const GlobalVariable* variable : summary.local_variables) locals.add(*variable);

@@ -22,12 +22,14 @@ class KernelDescriber {
   struct Summary {
     llvm::SmallSetVector<const llvm::GlobalVariable*, 4> local_variables;
     uint64_t private_bytes = 0;
+    uint32_t longest_run = 0;
     bool has_barrier = false;
     bool uses_printf = false;
     bool sees_groups = false;
   };
 
   const Summary& summaryOf(llvm::Function& function);
+  uint32_t longestRunOf(llvm::Function& function);
 
   std::unordered_map<const llvm::Function*, Summary> summaries_;
 };

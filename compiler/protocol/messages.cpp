@@ -42,7 +42,7 @@ PLUMBCL_RECORD(ArgumentInfo, kind, passing, access, name, type_name, is_const, i
                may_write)
 PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, required_local_size, sub_group_size,
                requires_sub_group_size, requires_uniform_groups, local_variable_bytes, private_bytes, has_barrier,
-               uses_printf, sees_groups)
+               uses_printf, sees_groups, longest_run)
 PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger)
 
 PLUMBCL_RECORD(Target, features, tune)

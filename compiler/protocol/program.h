@@ -59,6 +59,8 @@ struct KernelInfo {
   // False when results cannot depend on how work-items are grouped: no local or group id or size, local memory,
   // barrier or sub-group function is reachable.
   bool sees_groups = true;
+  // Roughly the most instructions that a work-item can run. The largest value when it has a loop or prints.
+  uint32_t longest_run = UINT32_MAX;
 };
 
 enum class ProgramKind : uint8_t { Object = 0, Library = 1, Executable = 2 };

@@ -13,6 +13,9 @@ namespace {
 // What a kernel may use of a waiting thread's stack.
 constexpr uint64_t kBorrowedStackBytes = uint64_t{128} << 10;
 
+// Counted before optimisation, so a microsecond or two.
+constexpr uint64_t kInstantInstructions = 100'000;
+
 // Fibers are for workers too: on an application's thread, a signal's handler could land on one's small stack.
 bool suitsAnyThread(const Variant& variant) {
   return variant.isReady() && variant.code().executor == protocol::Executor::Optimised &&
@@ -64,6 +67,10 @@ Launch::Launch(cl_command_type type, const Kernel& kernel, const Kernel::Instanc
     needs_worker_stack_ = true;
     waits.push_back(initialiser->choose({}).usable->compilation());
   }
+}
+
+bool Launch::isInstant() const {
+  return code_.info().longest_run <= kInstantInstructions / std::max<uint64_t>(product(range_.global), 1);
 }
 
 void Launch::run() {

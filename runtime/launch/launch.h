@@ -20,6 +20,7 @@ class Launch final : public Command {
 
   cl_command_type type() const override { return type_; }
   bool needsWorkerStack() const override { return needs_worker_stack_; }
+  bool isInstant() const override;
   void run() override;
 
  private:

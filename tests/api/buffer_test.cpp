@@ -58,9 +58,12 @@ TEST(Buffers, RefuseBadRangesAndForbiddenAccess) {
   EXPECT_THAT(lastReason(), testing::HasSubstr("256 bytes at offset 1 end past the buffer, which has 256"));
   EXPECT_EQ(read(queue(), 0, 1, nullptr), CL_INVALID_VALUE);
   EXPECT_EQ(read(Session().queue, 0, 1, host.data()), CL_INVALID_CONTEXT);
-  EXPECT_EQ(clEnqueueReadBuffer(queue(), buffer, CL_TRUE, 0, 1, host.data(), 1, nullptr, nullptr), CL_INVALID_EVENT_WAIT_LIST);
-  EXPECT_EQ(clEnqueueWriteBuffer(queue(), buffer, CL_TRUE, 0, 1, host.data(), 0, nullptr, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(errorOf(clEnqueueMapBuffer, queue(), buffer.get(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 1, 0, nullptr, nullptr),
+  EXPECT_EQ(clEnqueueReadBuffer(queue(), buffer, CL_TRUE, 0, 1, host.data(), 1, nullptr, nullptr),
+            CL_INVALID_EVENT_WAIT_LIST);
+  EXPECT_EQ(clEnqueueWriteBuffer(queue(), buffer, CL_TRUE, 0, 1, host.data(), 0, nullptr, nullptr),
+            CL_INVALID_OPERATION);
+  EXPECT_EQ(errorOf(clEnqueueMapBuffer, queue(), buffer.get(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 1, 0,
+                    nullptr, nullptr),
             CL_INVALID_OPERATION);
   EXPECT_EQ(clEnqueueFillBuffer(queue(), buffer, "abc", 3, 0, 3, 0, nullptr, nullptr), CL_INVALID_VALUE);
   EXPECT_EQ(clEnqueueFillBuffer(queue(), buffer, "ab", 2, 1, 2, 0, nullptr, nullptr), CL_INVALID_VALUE);
@@ -80,7 +83,8 @@ TEST(Buffers, CopyAndFillExactlyTheirRange) {
     ASSERT_TRUE(to.read() == expected) << size;
 
     for (size_t width : {1, 4, 128}) {
-      check(clEnqueueFillBuffer(queue(), to.get(), source.data(), width, width, size - width, 0, nullptr, nullptr), "fill");
+      check(clEnqueueFillBuffer(queue(), to.get(), source.data(), width, width, size - width, 0, nullptr, nullptr),
+            "fill");
       for (size_t i = width; i < size; i += width) std::memcpy(&expected[i], source.data(), width);
       ASSERT_TRUE(to.read() == expected) << size << " " << width;
     }
@@ -149,7 +153,8 @@ std::vector<size_t> offsetsOf(Triple origin, Triple region, size_t side) {
   std::vector<size_t> offsets;
   for (size_t i = 0; i < region[0] * region[1] * region[2]; ++i) {
     const size_t row = i / region[0];
-    offsets.push_back(origin[0] + i % region[0] + side * (origin[1] + row % region[1] + side * (origin[2] + row / region[1])));
+    offsets.push_back(origin[0] + i % region[0] +
+                      side * (origin[1] + row % region[1] + side * (origin[2] + row / region[1])));
   }
   return offsets;
 }
@@ -183,7 +188,8 @@ TEST(Rectangles, LargeOnesGoInAndComeBack) {
   const Bytes packed = noise(offsets.size());
   const Buffer<uint8_t> buffer(kSide * kSide * kSide);
   check(clEnqueueWriteBufferRect(queue(), buffer.get(), CL_FALSE, origin.data(), zero.data(), region.data(), kSide,
-                                 kSide * kSide, 0, 0, packed.data(), 0, nullptr, nullptr), "write");
+                                 kSide * kSide, 0, 0, packed.data(), 0, nullptr, nullptr),
+        "write");
   Bytes expected(buffer.size());
   for (size_t i = 0; i < offsets.size(); ++i) expected[offsets[i]] = packed[i];
   EXPECT_TRUE(buffer.read() == expected);
@@ -228,7 +234,8 @@ TEST(Svm, CommandsTakeAnyMemoryAndKnowTheirOwnBounds) {
   EXPECT_EQ(clEnqueueSVMUnmap(queue(), svm, 0, nullptr, nullptr), CL_SUCCESS);
 
   const auto usesSvm = [&] {
-    return info<cl_bool>(clGetMemObjectInfo, newBuffer(context(), 4, CL_MEM_USE_HOST_PTR, svm), CL_MEM_USES_SVM_POINTER);
+    return info<cl_bool>(clGetMemObjectInfo, newBuffer(context(), 4, CL_MEM_USE_HOST_PTR, svm),
+                         CL_MEM_USES_SVM_POINTER);
   };
   EXPECT_TRUE(usesSvm());
   check(clEnqueueSVMFree(queue(), 1, reinterpret_cast<void**>(&svm), nullptr, nullptr, 0, nullptr, nullptr), "free");

@@ -100,7 +100,8 @@ TEST(Settings, LogSaysWhyACallFailed) {
     setenv("PLUMBCL_LOG", "error", 1);
     testing::internal::CaptureStderr();
     clSVMAlloc(session().context, 0, 0, 0);
-    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("plumbcl: clSVMAlloc: CL_INVALID_BUFFER_SIZE: size is 0"));
+    EXPECT_THAT(testing::internal::GetCapturedStderr(),
+                HasSubstr("plumbcl: clSVMAlloc: CL_INVALID_BUFFER_SIZE: size is 0"));
   });
 }
 
@@ -111,14 +112,17 @@ TEST(SubDevices, DivideTheComputeUnits) {
     EXPECT_THAT(unitsOf(split(root, {CL_DEVICE_PARTITION_EQUALLY, 3, 0})), ElementsAre(3, 3));
     const auto parts = split(root, {CL_DEVICE_PARTITION_BY_COUNTS, 4, 1, 0, 0});
     EXPECT_THAT(unitsOf(parts), ElementsAre(4, 1));
-    EXPECT_THAT((info<std::array<cl_device_partition_property, 5>>(clGetDeviceInfo, parts[1], CL_DEVICE_PARTITION_TYPE)),
-                ElementsAre(CL_DEVICE_PARTITION_BY_COUNTS, 4, 1, 0, 0));
+    EXPECT_THAT(
+        (info<std::array<cl_device_partition_property, 5>>(clGetDeviceInfo, parts[1], CL_DEVICE_PARTITION_TYPE)),
+        ElementsAre(CL_DEVICE_PARTITION_BY_COUNTS, 4, 1, 0, 0));
     cl_device_id half = split(parts[0], {CL_DEVICE_PARTITION_EQUALLY, 2, 0}).at(1);
     EXPECT_EQ(info<cl_device_id>(clGetDeviceInfo, half, CL_DEVICE_PARENT_DEVICE), parts[0]);
     EXPECT_EQ(clReleaseDevice(half), CL_SUCCESS);
     EXPECT_EQ(clReleaseDevice(half), CL_INVALID_DEVICE);
 
-    const auto refusal = [&](const Partition& how) { return clCreateSubDevices(root, how.data(), 0, nullptr, nullptr); };
+    const auto refusal = [&](const Partition& how) {
+      return clCreateSubDevices(root, how.data(), 0, nullptr, nullptr);
+    };
     EXPECT_EQ(refusal({CL_DEVICE_PARTITION_EQUALLY, 0, 0}), CL_INVALID_VALUE);
     EXPECT_EQ(refusal({CL_DEVICE_PARTITION_EQUALLY, 8, 0}), CL_DEVICE_PARTITION_FAILED);
     EXPECT_EQ(refusal({CL_DEVICE_PARTITION_BY_COUNTS, 4, 4, 0, 0}), CL_INVALID_DEVICE_PARTITION_COUNT);
@@ -142,11 +146,13 @@ TEST(SubDevices, FollowASimulatedTopologyAndKeepToIt) {
     EXPECT_EQ(info<cl_device_affinity_domain>(clGetDeviceInfo, s.device, CL_DEVICE_PARTITION_AFFINITY_DOMAIN),
               CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE | CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE |
                   CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE);
-    const auto parts = split(s.device, {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE, 0});
+    const auto parts =
+        split(s.device, {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE, 0});
     ASSERT_THAT(unitsOf(parts), ElementsAre(1, 1));
     for (int cpu : {0, 1}) {
-      EXPECT_THAT((info<std::array<cl_device_partition_property, 3>>(clGetDeviceInfo, parts[cpu], CL_DEVICE_PARTITION_TYPE)),
-                  ElementsAre(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE, 0));
+      EXPECT_THAT(
+          (info<std::array<cl_device_partition_property, 3>>(clGetDeviceInfo, parts[cpu], CL_DEVICE_PARTITION_TYPE)),
+          ElementsAre(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE, 0));
       const OwnedQueue queue(create(clCreateCommandQueue, s.context.get(), parts[cpu], 0));
       const std::function<void()> look = [&] { sched_getaffinity(0, sizeof two, &two); };
       check(waitFor(enqueueCall(queue, look)), "wait");
@@ -184,7 +190,8 @@ TEST(Context, ChecksAndReturnsItsProperties) {
   const auto refusal = [](std::vector<cl_context_properties> list, cl_device_type type, void* user_data = nullptr) {
     return errorOf(clCreateContextFromType, list.data(), type, nullptr, user_data);
   };
-  EXPECT_EQ(refusal({CL_CONTEXT_PLATFORM, platform, CL_CONTEXT_PLATFORM, platform, 0}, CL_DEVICE_TYPE_CPU), CL_INVALID_PROPERTY);
+  EXPECT_EQ(refusal({CL_CONTEXT_PLATFORM, platform, CL_CONTEXT_PLATFORM, platform, 0}, CL_DEVICE_TYPE_CPU),
+            CL_INVALID_PROPERTY);
   EXPECT_EQ(refusal({CL_CONTEXT_PLATFORM, platform, 1, 1, 0}, CL_DEVICE_TYPE_CPU), CL_INVALID_PROPERTY);
   EXPECT_EQ(refusal({CL_CONTEXT_PLATFORM, platform, 0}, CL_DEVICE_TYPE_GPU), CL_DEVICE_NOT_FOUND);
   EXPECT_EQ(refusal({CL_CONTEXT_PLATFORM, platform, 0}, CL_DEVICE_TYPE_CPU, session().device), CL_INVALID_VALUE);

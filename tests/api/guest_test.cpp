@@ -51,11 +51,12 @@ size_t mappingCount() {
 
 // The handlers, the mask, the environment and the floating-point state.
 std::vector<uintptr_t> hostState() {
-  std::vector<uintptr_t> state{_mm_getcsr(), static_cast<uintptr_t>(std::fegetround()), static_cast<uintptr_t>(fegetexcept())};
+  std::vector<uintptr_t> state{_mm_getcsr(), static_cast<uintptr_t>(std::fegetround()),
+                               static_cast<uintptr_t>(fegetexcept())};
   sigset_t mask;
   pthread_sigmask(SIG_BLOCK, nullptr, &mask);
   for (int signal = 1; signal < SIGSYS + 1; ++signal) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(signal, nullptr, &action);
     state.push_back(reinterpret_cast<uintptr_t>(action.sa_handler));
     state.push_back(sigismember(&mask, signal));
@@ -104,7 +105,7 @@ TEST(Guest, WorkersBlockAsynchronousSignalsOnly) {
 
 TEST(Guest, WaitsThroughSignals) {
   inFreshProcess([] {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int) {};
     sigaction(SIGUSR1, &action, nullptr);
     const std::function<void()> pester = [host = pthread_self()] {
@@ -136,7 +137,8 @@ TEST(Guest, WorksFromASmallStack) {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 64 << 10);
     pthread_t thread;
-    ASSERT_EQ(pthread_create(&thread, &attributes, [](void*) -> void* { return exercise(Session()), nullptr; }, nullptr), 0);
+    ASSERT_EQ(
+        pthread_create(&thread, &attributes, [](void*) -> void* { return exercise(Session()), nullptr; }, nullptr), 0);
     pthread_join(thread, nullptr);
   });
 }
@@ -177,7 +179,9 @@ TEST(Guest, ACommandRunningAtAForkFailsInTheChild) {
     const OwnedEvent event = enqueueCall(s.queue, linger);
     const OwnedEvent behind = enqueueMarker(s.queue);
     running.wait();
-    EXPECT_EQ(inForkedChild([&] { return clFinish(s.queue) == CL_SUCCESS && statusOf(event) < 0 && statusOf(behind) < 0; }), 0);
+    EXPECT_EQ(
+        inForkedChild([&] { return clFinish(s.queue) == CL_SUCCESS && statusOf(event) < 0 && statusOf(behind) < 0; }),
+        0);
     forked.count_down();
     EXPECT_EQ(waitFor(behind), CL_SUCCESS);
   });
@@ -189,7 +193,8 @@ TEST(Guest, ExitDoesNotWaitForAnEndlessCommand) {
     const auto endless = [](void*) {
       for (running = true;;) std::this_thread::sleep_for(1ms);
     };
-    check(clEnqueueNativeKernel(session().queue, endless, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr), "enqueue");
+    check(clEnqueueNativeKernel(session().queue, endless, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr),
+          "enqueue");
     while (!running) std::this_thread::yield();
   });
 }

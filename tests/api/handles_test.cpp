@@ -36,11 +36,13 @@ std::vector<Kind> kinds() {
   const char* source = "";
   return {
       kind(
-          "context", CL_INVALID_CONTEXT, [&s] { return create(clCreateContext, nullptr, 1, &s.device, nullptr, nullptr); },
-          cl.clRetainContext, cl.clReleaseContext),
+          "context", CL_INVALID_CONTEXT,
+          [&s] { return create(clCreateContext, nullptr, 1, &s.device, nullptr, nullptr); }, cl.clRetainContext,
+          cl.clReleaseContext),
       kind(
-          "queue", CL_INVALID_COMMAND_QUEUE, [&s] { return create(clCreateCommandQueue, s.context.get(), s.device, 0); },
-          cl.clRetainCommandQueue, cl.clReleaseCommandQueue),
+          "queue", CL_INVALID_COMMAND_QUEUE,
+          [&s] { return create(clCreateCommandQueue, s.context.get(), s.device, 0); }, cl.clRetainCommandQueue,
+          cl.clReleaseCommandQueue),
       kind(
           "buffer", CL_INVALID_MEM_OBJECT, [&s] { return create(clCreateBuffer, s.context.get(), 0, 4, nullptr); },
           cl.clRetainMemObject, cl.clReleaseMemObject),
@@ -77,8 +79,8 @@ TEST(Handles, OfAnotherKindOrNoneAreRefusedUnread) {
     for (const Kind& expected : all) {
       if (&expected != &given) EXPECT_EQ(expected.release(handle), expected.invalid) << given.name;
     }
-    for (void* bad : {static_cast<void*>(nullptr), reinterpret_cast<void*>(0xbad0), static_cast<void*>(session().device),
-                      static_cast<void*>(static_cast<char*>(handle) + 8)}) {
+    for (void* bad : {static_cast<void*>(nullptr), reinterpret_cast<void*>(0xbad0),
+                      static_cast<void*>(session().device), static_cast<void*>(static_cast<char*>(handle) + 8)}) {
       EXPECT_EQ(given.retain(bad), given.invalid) << given.name;
     }
     EXPECT_EQ(clRetainDevice(static_cast<cl_device_id>(handle)), CL_INVALID_DEVICE);
@@ -104,7 +106,8 @@ TEST(Handles, MisuseIsExplainedToTheContext) {
 
   EXPECT_EQ(clEnqueueMarkerWithWaitList(s.queue, 1, &released, nullptr), CL_INVALID_EVENT_WAIT_LIST);
   char byte = 0;
-  EXPECT_EQ(clEnqueueReadBuffer(s.queue, reinterpret_cast<cl_mem>(s.context.get()), CL_TRUE, 0, 1, &byte, 0, nullptr, nullptr),
+  EXPECT_EQ(clEnqueueReadBuffer(s.queue, reinterpret_cast<cl_mem>(s.context.get()), CL_TRUE, 0, 1, &byte, 0, nullptr,
+                                nullptr),
             CL_INVALID_MEM_OBJECT);
   EXPECT_THAT(lastReason(), HasSubstr("the memory object is really the handle of a context"));
 }

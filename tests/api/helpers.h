@@ -1,4 +1,4 @@
-// Shorthands for the tests of the API. They use native kernels where they need a command, and so need no compiler.
+// Shorthands for the tests of the API. Most use native kernels where they need a command.
 #pragma once
 
 #include <functional>

@@ -18,7 +18,8 @@ constexpr cl_int kDependencyFailed = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIS
 // Calls a function once, and lets the test wait for the status that it was given.
 class Callback {
  public:
-  Callback(cl_event event, cl_int status, std::function<void(cl_event)> body = [](cl_event) {})
+  Callback(
+      cl_event event, cl_int status, std::function<void(cl_event)> body = [](cl_event) {})
       : body_(std::move(body)) {
     check(clSetEventCallback(event, status, call, this), "callback");
   }
@@ -90,14 +91,15 @@ TEST(Events, ProfileInOrderAndOnlyWhenAskedAndComplete) {
   const OwnedEvent event = enqueueCall(s.queue, look, {gate});
   const OwnedEvent unprofiled = enqueueMarker(session().queue);
   for (cl_event without : Events{event, gate, unprofiled}) {
-    EXPECT_EQ(clGetEventProfilingInfo(without, CL_PROFILING_COMMAND_END, 0, nullptr, nullptr), CL_PROFILING_INFO_NOT_AVAILABLE);
+    EXPECT_EQ(clGetEventProfilingInfo(without, CL_PROFILING_COMMAND_END, 0, nullptr, nullptr),
+              CL_PROFILING_INFO_NOT_AVAILABLE);
   }
   check(clSetUserEventStatus(gate, CL_COMPLETE), "set");
   check(waitFor(event), "wait");
   const auto at = [&](cl_profiling_info name) { return info<cl_ulong>(clGetEventProfilingInfo, event, name); };
-  EXPECT_TRUE(std::ranges::is_sorted(std::array{cl_ulong{1}, at(CL_PROFILING_COMMAND_QUEUED), at(CL_PROFILING_COMMAND_SUBMIT),
-                                                at(CL_PROFILING_COMMAND_START), during, at(CL_PROFILING_COMMAND_END),
-                                                at(CL_PROFILING_COMMAND_COMPLETE)}));
+  EXPECT_TRUE(std::ranges::is_sorted(std::array{cl_ulong{1}, at(CL_PROFILING_COMMAND_QUEUED),
+                                                at(CL_PROFILING_COMMAND_SUBMIT), at(CL_PROFILING_COMMAND_START), during,
+                                                at(CL_PROFILING_COMMAND_END), at(CL_PROFILING_COMMAND_COMPLETE)}));
 }
 
 TEST(UserEvents, AreSetOnceToAFinalStatus) {
@@ -134,7 +136,8 @@ TEST(UserEvents, FailWhatWaitsForThemAndLeaveTheQueueUsable) {
 
     char byte = '?';
     cl_event failed = last;
-    EXPECT_EQ(clEnqueueReadBuffer(s.queue, newBuffer(s.context, 1), CL_TRUE, 0, 1, &byte, 1, &failed, nullptr), kDependencyFailed);
+    EXPECT_EQ(clEnqueueReadBuffer(s.queue, newBuffer(s.context, 1), CL_TRUE, 0, 1, &byte, 1, &failed, nullptr),
+              kDependencyFailed);
     EXPECT_EQ(byte, '?');
   }
 }
@@ -189,8 +192,8 @@ TEST(Threads, ShareAnOutOfOrderQueue) {
       const OwnedMemory buffer = newBuffer(s.context, size, CL_MEM_ALLOC_HOST_PTR);
       OwnedEvent filled;
       check(clEnqueueFillBuffer(s.queue, buffer, &id, sizeof id, 0, size, 0, nullptr, filled.receive()), "fill");
-      auto* mapped = static_cast<int*>(
-          create(clEnqueueMapBuffer, s.queue.get(), buffer.get(), CL_TRUE, CL_MAP_READ, 0, size, 1, Events{filled}.data(), nullptr));
+      auto* mapped = static_cast<int*>(create(clEnqueueMapBuffer, s.queue.get(), buffer.get(), CL_TRUE, CL_MAP_READ, 0,
+                                              size, 1, Events{filled}.data(), nullptr));
       EXPECT_TRUE(mapped[0] == id && mapped[count / 2] == id && mapped[count - 1] == id);
       check(clEnqueueUnmapMemObject(s.queue, buffer, mapped, 0, nullptr, nullptr), "unmap");
       if (round % 5 == 0) check(clFinish(s.queue), "finish");

@@ -134,7 +134,8 @@ class RandomGraph {
       ran_at_[index] = clock_.fetch_add(1, std::memory_order_relaxed);
       return -int{fails};
     };
-    node.task = submit(*streams_[node.stream], std::make_shared<FunctionTask>(run, Task::Traits{}), node.ordering, named);
+    node.task =
+        submit(*streams_[node.stream], std::make_shared<FunctionTask>(run, Task::Traits{}), node.ordering, named);
     nodes_.push_back(std::move(node));
   }
 
