@@ -7,8 +7,8 @@ namespace {
 BENCHMARK(images, image_blur) {
   constexpr int kRadius = 3;
   constexpr float kBinomial[] = {1, 6, 15, 20, 15, 6, 1};
-  const int width = w.size(1000, 50);
-  const int height = w.size(700, 19);
+  const int width = w.size(500, 50);
+  const int height = w.size(300, 19);
   const auto in = w.rgbaImage(width, w.input<uint8_t>(4 * width * height, 0, 256));
   const auto out = w.rgbaImage(width, w.output<uint8_t>(in.size()));
   const auto weights = w.filled<float>(2 * kRadius + 1, 0);
@@ -28,7 +28,7 @@ BENCHMARK(images, image_blur) {
 BENCHMARK(images, image_rotate) {
   constexpr float kSine = 0.6F;
   constexpr float kCosine = 0.8F;
-  const int n = w.size(640, 32);
+  const int n = w.size(512, 32);
   const auto in = w.rgbaImage(n, w.input<float>(4 * n * n, 0, 1));
   const auto out = w.rgbaImage(n, w.output<float>(in.size()));
   w.launch({roundUp(n, 8), roundUp(n, 8)}, {8, 8}, {in, out, kSine, kCosine});

@@ -43,12 +43,11 @@ std::string Arguments::describe(size_t index) const {
   return "argument " + std::to_string(index) + " (" + info.type_name + ' ' + info.name + ") of kernel " + kernel_.name;
 }
 
-void Arguments::requireValue(cl_uint index, size_t size, size_t expected_size, const void* value) const {
+void Arguments::requireSize(cl_uint index, size_t size, size_t expected_size) const {
   if (size != expected_size) {
     fail(CL_INVALID_ARG_SIZE,
          describe(index) + " takes " + std::to_string(expected_size) + " bytes, not " + std::to_string(size));
   }
-  if (value == nullptr) fail(CL_INVALID_ARG_VALUE, "arg_value is null for " + describe(index));
 }
 
 Ref<Image> Arguments::imageFor(Context& context, size_t index, cl_mem handle) const {
@@ -58,7 +57,7 @@ Ref<Image> Arguments::imageFor(Context& context, size_t index, cl_mem handle) co
     fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given a released image, or no image of its context");
   }
   if (!image->suits(info.type_name)) {
-    fail(CL_INVALID_ARG_VALUE, describe(index) + " was given an " + std::string(image->typeName()));
+    fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given an " + std::string(image->typeName()));
   }
   if (info.access == ImageAccess::ReadOnly && (image->flags() & CL_MEM_WRITE_ONLY)) {
     fail(CL_INVALID_ARG_VALUE, describe(index) + " is read_only, but the image has CL_MEM_WRITE_ONLY");
@@ -74,7 +73,8 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
   Argument& argument = arguments_[index];
   switch (info.kind) {
     case ArgumentKind::Value:
-      requireValue(index, size, info.size, value);
+      requireSize(index, size, info.size);
+      if (value == nullptr) fail(CL_INVALID_ARG_VALUE, "arg_value is null for " + describe(index));
       std::copy_n(static_cast<const std::byte*>(value), size, values_.data() + argument.value_offset);
       break;
     case ArgumentKind::Local:
@@ -84,8 +84,8 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
       break;
     case ArgumentKind::Global:
     case ArgumentKind::Constant: {
-      const auto handle = handleAt<cl_mem>(size == sizeof(cl_mem) ? value : nullptr);
-      requireValue(index, size, sizeof(cl_mem), &handle);
+      requireSize(index, size, sizeof(cl_mem));
+      const auto handle = handleAt<cl_mem>(value);
       if (handle != nullptr) {
         const Ref<Buffer> buffer = tryLookup<Buffer>(handle);
         if (!buffer) fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given something other than a live buffer");
@@ -98,11 +98,11 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
       break;
     }
     case ArgumentKind::Image:
-      requireValue(index, size, sizeof(cl_mem), value);
+      requireSize(index, size, sizeof(cl_mem));
       argument.memory = imageFor(context, index, handleAt<cl_mem>(value))->handle();
       break;
     case ArgumentKind::Sampler: {
-      requireValue(index, size, sizeof(cl_sampler), value);
+      requireSize(index, size, sizeof(cl_sampler));
       const Ref<Sampler> sampler = tryLookup<Sampler>(handleAt<cl_sampler>(value));
       if (!sampler || &sampler->context() != &context) {
         fail(CL_INVALID_SAMPLER, describe(index) + " was given something other than a live sampler of its context");

@@ -53,7 +53,7 @@ class Arguments {
   };
 
   std::string describe(size_t index) const;
-  void requireValue(cl_uint index, size_t size, size_t expected_size, const void* value) const;
+  void requireSize(cl_uint index, size_t size, size_t expected_size) const;
   Ref<Image> imageFor(Context& context, size_t index, cl_mem handle) const;
   BoundArgument bindPointer(Context& context, size_t index) const;
 

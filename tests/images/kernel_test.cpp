@@ -121,13 +121,15 @@ class ImageArguments : public testing::Test {
 TEST_F(ImageArguments, MustBeImagesOfTheRightTypeAndAccess) {
   EXPECT_EQ(set(0, image(CL_MEM_WRITE_ONLY).get()), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(set(1, image(CL_MEM_READ_ONLY).get()), CL_INVALID_ARG_VALUE);
-  EXPECT_EQ(set(0, image(0, kVolume).get()), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(set(0, image(0, kVolume).get()), CL_INVALID_MEM_OBJECT);
   EXPECT_THAT(lastReason(), HasSubstr("image3d_t"));
   EXPECT_EQ(set(0, Buffer<int>(4).get()), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set(0, cl_mem{}), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set(3, image(0).get()), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set(2, image(0).get()), CL_INVALID_SAMPLER);
   EXPECT_EQ(set(2, 0), CL_INVALID_ARG_SIZE);
+  EXPECT_EQ(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), nullptr), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(clSetKernelArg(kernel_.get(), 2, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER);
 }
 
 TEST_F(ImageArguments, AReleasedImageFailsTheLaunchButAReleasedSamplerDoesNot) {
