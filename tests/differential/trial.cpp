@@ -70,7 +70,7 @@ Bytes randomBytes(const Argument& argument, Random& random) {
 
 // Returns what each argument's buffer holds afterwards.
 std::vector<Bytes> launch(const test::Kernel& kernel, const std::vector<Argument>& arguments, const Trial& trial,
-                          std::vector<Bytes> contents) {
+                          const std::string& executor, std::vector<Bytes> contents) {
   std::map<size_t, test::RawBuffer> buffers;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const Argument& argument = arguments[index];
@@ -91,7 +91,7 @@ std::vector<Bytes> launch(const test::Kernel& kernel, const std::vector<Argument
       case Kind::Huge: kernel.set(index, trial.huge); break;
     }
   }
-  kernel.run(trial.shape);
+  if (kernel.run(trial.shape).executor != executor) throw std::runtime_error("it ran on the other executor");
   for (const auto& [index, buffer] : buffers) buffer.readInto(contents[index].data());
   return contents;
 }
@@ -148,7 +148,8 @@ void runTrials(const GeneratedKernel& generated, const std::vector<Trial>& trial
     const auto run = [&](const std::string& tuning) {
       progress.on_reference = tuning == test::kReference;
       const test::Program& program = programs.try_emplace(tuning, source, generated.options + tuning).first->second;
-      return launch(program.kernel("test"), generated.arguments, trial, initial);
+      return launch(program.kernel("test"), generated.arguments, trial,
+                    progress.on_reference ? "reference" : "optimised", initial);
     };
 
     restartClocks();

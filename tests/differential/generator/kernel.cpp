@@ -118,6 +118,10 @@ std::string Generator::body() {
     if (random_.percent(35)) text += removable("if (gid >= n) return;\n");
   }
   for (int count = tiny_ ? 0 : random_.between(1, 3); count > 0; --count) text += removable(declareVariable());
+  if (has_barriers_) {
+    text += statements(random_.between(1, 3));
+    text += removable(random_.percent(60) ? exchange() : tileAlgorithm());
+  }
   text += statements(statements_left_);
   text += removable(store());
   text += observe(0);
