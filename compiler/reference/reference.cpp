@@ -54,45 +54,28 @@ class WorkItem {
 
   Value* answer(Primitive primitive, CallInst& call, const SubGroupSites& sites, uint64_t frame_bytes) {
     Value* zero = builder_.getInt32(0);
+    using enum Primitive;
     switch (primitive) {
-      using enum Primitive;
-      case GlobalId:
-        return dimension(item_, offsetof(PlumbWorkItem, global_id), call);
-      case LocalId:
-        return dimension(item_, offsetof(PlumbWorkItem, local_id), call);
-      case GroupId:
-        return dimension(item_, offsetof(PlumbWorkItem, group_id), call);
-      case LocalSize:
-        return dimension(item_, offsetof(PlumbWorkItem, local_size), call);
-      case GlobalSize:
-        return dimension(launch(), offsetof(PlumbLaunch, global_size), call);
-      case EnqueuedLocalSize:
-        return dimension(launch(), offsetof(PlumbLaunch, enqueued_local_size), call);
-      case NumGroups:
-        return dimension(launch(), offsetof(PlumbLaunch, num_groups), call);
-      case GlobalOffset:
-        return dimension(launch(), offsetof(PlumbLaunch, global_offset), call);
-      case WorkDim:
-        return loadAbiField(builder_, builder_.getInt32Ty(), launch(), offsetof(PlumbLaunch, work_dim));
-      case Launch:
-        return launch();
-      case Barrier:
-        return callBack(offsetof(PlumbWorkItem, barrier), builder_.getVoidTy(), {item_});
-      case Stop:
-        return callBack(offsetof(PlumbWorkItem, stop), builder_.getVoidTy(), {item_});
-      case IsLocal:
-        return builder_.CreateZExt(isLocal(call.getArgOperand(0), frame_bytes), call.getType());
-      case IsPrivate:
-        return builder_.CreateZExt(isPrivate(call.getArgOperand(0)), call.getType());
-      case SubGroupBallot:
-        return subGroup(sites.at(&call), kPlumbSubGroupBallot, call.getArgOperand(0), zero);
+      case GlobalId: return dimension(item_, offsetof(PlumbWorkItem, global_id), call);
+      case LocalId: return dimension(item_, offsetof(PlumbWorkItem, local_id), call);
+      case GroupId: return dimension(item_, offsetof(PlumbWorkItem, group_id), call);
+      case LocalSize: return dimension(item_, offsetof(PlumbWorkItem, local_size), call);
+      case GlobalSize: return dimension(launch(), offsetof(PlumbLaunch, global_size), call);
+      case EnqueuedLocalSize: return dimension(launch(), offsetof(PlumbLaunch, enqueued_local_size), call);
+      case NumGroups: return dimension(launch(), offsetof(PlumbLaunch, num_groups), call);
+      case GlobalOffset: return dimension(launch(), offsetof(PlumbLaunch, global_offset), call);
+      case WorkDim: return loadAbiField(builder_, builder_.getInt32Ty(), launch(), offsetof(PlumbLaunch, work_dim));
+      case Launch: return launch();
+      case Barrier: return callBack(offsetof(PlumbWorkItem, barrier), builder_.getVoidTy(), {item_});
+      case Stop: return callBack(offsetof(PlumbWorkItem, stop), builder_.getVoidTy(), {item_});
+      case IsLocal: return builder_.CreateZExt(isLocal(call.getArgOperand(0), frame_bytes), call.getType());
+      case IsPrivate: return builder_.CreateZExt(isPrivate(call.getArgOperand(0)), call.getType());
+      case SubGroupBallot: return subGroup(sites.at(&call), kPlumbSubGroupBallot, call.getArgOperand(0), zero);
       case SubGroupShuffle:
         return subGroup(sites.at(&call), kPlumbSubGroupShuffle, call.getArgOperand(0), call.getArgOperand(1));
-      case SubGroupBarrier:
-        return subGroup(sites.at(&call), kPlumbSubGroupConverge, zero, zero);
+      case SubGroupBarrier: return subGroup(sites.at(&call), kPlumbSubGroupConverge, zero, zero);
       case MaxSubGroupSize:
-      case CollectiveMemory:
-        break;
+      case CollectiveMemory: break;
     }
     llvm_unreachable("prepareKernel() answers these");
   }
