@@ -118,7 +118,7 @@ bool Store::put(const Digest& key, std::string_view bytes) const {
 std::optional<std::string> Store::expose(std::string_view bytes, std::string_view extension) const {
   const Digest key = digest(bytes);
   const std::string shard = shardFolder(key);
-  const std::string path = (shard + '/' + key.hex()).append(extension);
+  std::string path = (shard + '/' + key.hex()).append(extension);
   if (readPrivateFile(shard, path) == bytes || publish(shard, path, bytes)) return path;
   return std::nullopt;
 }

@@ -63,9 +63,14 @@ class Spawner {
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const pid_t clone = __clone(cloneMain, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, this);
+    const auto start = [&](int exit_signal) {
+      return __clone(cloneMain, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | exit_signal, this);
+    };
+    pid_t clone = start(0);
+    // Emulators may refuse a clone without the signal. Being noticed is better than having no compiler.
+    if (clone < 0 && errno == EINVAL) clone = start(SIGCHLD);
     if (clone < 0) error_ = errno;
-    if (clone > 0) waitpid(clone, nullptr, __WCLONE);
+    if (clone > 0) waitpid(clone, nullptr, __WALL);
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return error_;
   }

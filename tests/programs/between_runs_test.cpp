@@ -35,7 +35,7 @@ class Runs : public testing::Test {
     variables.insert(variables.begin(), {"PLUMBCL_CACHE_DIR=" + cache_.path(), "PLUMBCL_LOG=info"});
     command.insert(command.end(), {HOST, "wait"});
     command.insert(command.end(), sources.begin(), sources.end());
-    const Finished finished = runProcess(command, variables);
+    Finished finished = runProcess(command, variables);
     EXPECT_EQ(finished.status, 0) << finished.err;
     return finished;
   }

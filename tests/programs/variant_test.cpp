@@ -29,7 +29,7 @@ Kernel freshKernel(const std::string& attributes = "") {
 class Variants : public testing::Test {
  protected:
   Report run(const Kernel& kernel, size_t local, cl_int rounds = 0) const {
-    const Report report = kernel.run({.global = 64, .local = local}, out_, in_, rounds);
+    Report report = kernel.run({.global = 64, .local = local}, out_, in_, rounds);
     EXPECT_THAT(out_.read(), Each(local));
     return report;
   }
@@ -141,7 +141,7 @@ TEST_F(Variants, AChildOfAForkFinishesACompileThatItsParentBegan) {
 TEST(Tuning, ChangesTheCodeAndNotTheResult) {
   const auto run = [](const std::string& options) {
     const Buffer<cl_int> out(64);
-    const Report report = Program(storing("as_int(fma(1.5f, 2, 1))"), options).kernel().run({.global = 64}, out);
+    Report report = Program(storing("as_int(fma(1.5f, 2, 1))"), options).kernel().run({.global = 64}, out);
     EXPECT_THAT(out.read(), Each(0x40800000)) << options;
     return report;
   };
