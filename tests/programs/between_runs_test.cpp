@@ -157,8 +157,9 @@ TEST_F(FailingHelper, LeavesAKernelToTheReferenceExecutor) {
 }
 
 TEST_F(FailingHelper, FailsTheLaunchWithTheReason) {
-  EXPECT_THAT(runWithFailedStarts(100).out,
-              AllOf(HasSubstr("CL_OUT_OF_RESOURCES"), HasSubstr("could not be compiled")));
+  const Finished finished = runWithFailedStarts(100);
+  EXPECT_THAT(finished.out, HasSubstr("status -5"));
+  EXPECT_THAT(finished.err, HasSubstr("CL_OUT_OF_RESOURCES: kernel k could not be compiled"));
 }
 
 TEST_F(Runs, OnTheReferenceExecutorAreCleanUnderValgrind) {
