@@ -57,6 +57,7 @@ TEST_P(Accuracy, IsWithinTheLimitOnBothExecutors) {
   const auto& [family, format] = GetParam();
   const size_t count = fullRun() ? 1 << 17 : 1 << 12;
   std::vector<Evaluation> evaluations;
+  evaluations.reserve(family.functions.size());
   for (const Function& function : family.functions) {
     evaluations.push_back(
         {function.expression, sampleArguments(format, function.domain, function.truth.binary, count)});

@@ -14,6 +14,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 std::vector<Evaluation> onSample(const Format& format, const std::vector<std::string>& expressions) {
   std::vector<Evaluation> evaluations;
+  evaluations.reserve(expressions.size());
   for (const std::string& expression : expressions) {
     evaluations.push_back({expression, sampleArguments(format, {}, true, kCount)});
   }
