@@ -15,6 +15,7 @@
 #include "compiler/simplify/bind_inputs.h"
 #include "compiler/simplify/block_copies.h"
 #include "compiler/simplify/flatten.h"
+#include "compiler/simplify/global_ids.h"
 #include "compiler/simplify/launch_facts.h"
 #include "compiler/simplify/private_layout.h"
 #include "compiler/simplify/unroll.h"
@@ -83,10 +84,11 @@ void finishEntry(Function& entry, DISubprogram* lines, bool has_scalar_regions, 
 protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo& info,
                                     const protocol::VariantSpec& spec, TargetMachine& machine) {
   Module& module = *kernel.getParent();
-  const VectorUnit unit = vectorUnitOf(machine);
+  VectorUnit unit = vectorUnitOf(machine);
   LlvmPasses passes(machine, kernel.getContext());
   Remarks remarks(spec.tuning);
   protocol::VariantInfo variant;
+  if (!remarks.enabled("gather")) unit.has_gather = false;
 
   DISubprogram* lines = kernel.getSubprogram();
   markValueArgumentsConstant(kernel, info);
@@ -96,6 +98,7 @@ protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo
 
   Signature signature;
   Function& item = bindInputs(kernel, info, spec.facts, signature);
+  recogniseGlobalIds(item, signature, spec.facts, remarks);
   variant.may_wait = findWait(item) != nullptr;
   rootAddresses(item);
   if (!variant.may_wait) dropLocalVolatility(item);

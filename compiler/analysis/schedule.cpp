@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -9,6 +10,15 @@ using namespace llvm;
 
 namespace plumbcl::compiler {
 namespace {
+
+bool isUnlikely(const BasicBlock& block) {
+  const BasicBlock* from = block.getSinglePredecessor();
+  uint64_t taken = 0;
+  uint64_t other = 0;
+  if (from == nullptr || !extractBranchWeights(*from->getTerminator(), taken, other)) return false;
+  if (from->getTerminator()->getSuccessor(0) != &block) std::swap(taken, other);
+  return 100 * taken < other;
+}
 
 bool isIrreducible(Function& function) {
   const DominatorTree dominators(function);
@@ -57,7 +67,8 @@ void Schedule::number(Function& function) {
   while (!stack.empty()) {
     const auto [block, anchor] = stack.pop_back_val();
     const unsigned index = indices_[block] = steps_.size();
-    steps_.push_back({.block = block, .anchor = anchor});
+    steps_.push_back(
+        {.block = block, .anchor = anchor, .is_rare = index != 0 && (steps_[anchor].is_rare || isUnlikely(*block))});
     for (BasicBlock* child : reverse(anchored[block])) stack.emplace_back(child, index);
   }
 }

@@ -33,6 +33,8 @@ class Schedule {
     unsigned anchor = 0;
     // Every lane that leaves the anchor arrives here.
     bool rejoins_anchor = false;
+    // Behind a branch that is marked as unlikely.
+    bool is_rare = false;
     bool branch_diverges = false;
 
     // Later blocks at which lanes may be waiting while this one runs.

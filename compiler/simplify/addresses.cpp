@@ -9,7 +9,9 @@
 
 #include <numeric>
 
+#include "compiler/primitives.h"
 #include "compiler/simplify/linear_form.h"
+#include "kernel-lib/abi/launch.h"
 
 using namespace llvm;
 
@@ -17,15 +19,18 @@ namespace plumbcl::compiler {
 namespace {
 
 constexpr StringLiteral kSmallRoot = "plumb.small";
+constexpr StringLiteral kSlotArrays = "plumb.slots";
 // What may be moved out of an index and into the constant, within the slack of protocol::kSmallLimit.
 constexpr int64_t kMostFoldedBytes = int64_t{1} << 24;
 
+bool isMarked(const Value* value, StringRef mark) {
+  const auto* parameter = dyn_cast<Argument>(value);
+  return parameter != nullptr && parameter->getParent()->getAttributes().hasParamAttr(parameter->getArgNo(), mark);
+}
+
 bool isSmallRoot(const Value* value) {
-  if (const auto* parameter = dyn_cast<Argument>(value)) {
-    return parameter->getParent()->getAttributes().hasParamAttr(parameter->getArgNo(), kSmallRoot);
-  }
   if (const auto* load = dyn_cast<LoadInst>(value)) return load->hasMetadata(kSmallRoot);
-  return isa<GlobalVariable, UndefValue, ConstantPointerNull>(value);
+  return isMarked(value, kSmallRoot) || isa<GlobalVariable, UndefValue, ConstantPointerNull>(value);
 }
 
 bool isAddressArithmetic(const Value* value) { return isa<GEPOperator, AddrSpaceCastOperator>(value); }
@@ -236,6 +241,13 @@ void markSmallRoot(Value& pointer) {
   } else {
     cast<LoadInst>(pointer).setMetadata(kSmallRoot, MDNode::get(pointer.getContext(), {}));
   }
+}
+
+void markSlotArrays(Argument& pointer) { pointer.addAttr(Attribute::get(pointer.getContext(), kSlotArrays)); }
+
+bool hasMargin(const Value& pointer, uint64_t bytes) {
+  if (pointer.getType()->getPointerAddressSpace() == kLocal) return bytes <= kPlumbLocalMargin;
+  return isMarked(getUnderlyingObject(&pointer), kSlotArrays);
 }
 
 bool pointsIntoSmallObject(const Value& pointer) { return findRoots(pointer).has_value(); }

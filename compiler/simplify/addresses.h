@@ -18,6 +18,11 @@ namespace plumbcl::compiler {
 void markSmallRoot(llvm::Value& pointer);
 bool pointsIntoSmallObject(const llvm::Value& pointer);
 
+// Declares that a parameter points to arrays with an element for each slot, and so for each lane of a partial vector.
+void markSlotArrays(llvm::Argument& pointer);
+// Whether the `bytes` around a valid access are this thread's own, so that inactive lanes may read and rewrite them.
+bool hasMargin(const llvm::Value& pointer, uint64_t bytes);
+
 void rootAddresses(llvm::Function& function);
 
 // root + index * scale + offset.

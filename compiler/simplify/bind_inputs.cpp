@@ -38,11 +38,12 @@ class Binder {
     for (GlobalVariable& variable : kernel_.getParent()->globals()) {
       if (variable.getAddressSpace() != kLocal) continue;
       convertUsersOfConstantsToInstructions({&variable}, &kernel_);
-      const uint64_t offset = alignTo(signature_.local_bytes, std::max(variable.getAlign().valueOrOne(), Align(64)));
+      const uint64_t offset =
+          alignTo(signature_.local_bytes + kPlumbLocalMargin, std::max(variable.getAlign().valueOrOne(), Align(64)));
       signature_.local_bytes = offset + kernel_.getDataLayout().getTypeAllocSize(variable.getValueType());
       add({Input::Kind::LocalVariable, offset}, variable.getType(), &variable, true);
     }
-    signature_.local_bytes = alignTo(signature_.local_bytes, kPlumbAlignment);
+    signature_.local_bytes = alignTo(signature_.local_bytes + kPlumbLocalMargin, kPlumbAlignment);
   }
 
   void addPrivateVariables() {
@@ -86,6 +87,7 @@ class Binder {
     item.splice(item.end(), &kernel_);
     for (auto [argument, parameter, input] : zip(item.args(), parameters_, signature_.inputs)) {
       if (parameter.is_small_root) markSmallRoot(argument);
+      if (input.kind == Input::Kind::SavedValues) markSlotArrays(argument);
       if (input.kind == Input::Kind::Query && input.query <= Primitive::GlobalOffset &&
           argument.getType()->isIntegerTy(32)) {
         argument.addAttr(Attribute::get(item.getContext(), Attribute::Range,

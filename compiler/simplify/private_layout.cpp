@@ -91,6 +91,7 @@ void layOutPrivateVariables(Function& item, const Signature& signature, Remarks&
       continue;
     }
     remarks.applied(kPass, accesses->front(), "the work-items' copies of a private array are interleaved");
+    markSlotArrays(array);
     for (Instruction* access : *accesses) interleave(*access, array, granule, slot, slots);
   }
 }

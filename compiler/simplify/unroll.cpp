@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/primitives.h"
@@ -12,7 +13,7 @@ namespace plumbcl::compiler {
 namespace {
 
 constexpr StringLiteral kPass = "unroll-private";
-constexpr uint64_t kMostUnrolledInstructions = 4000;
+constexpr uint64_t kMostUnrolledInstructions = 10000;
 // Larger arrays would be spilled anyway.
 constexpr uint64_t kMostRegisterBytes = 512;
 
@@ -48,13 +49,15 @@ bool hasBarrier(const Loop& loop) {
   });
 }
 
-void setUnrolling(Loop& loop, StringRef directive) {
-  LLVMContext& context = loop.getHeader()->getContext();
-  MDNode* attribute = MDNode::get(context, MDString::get(context, directive));
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {attribute}));
-}
-
 }  // namespace
+
+void setUnrolling(Loop& loop, StringRef directive, unsigned count) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  SmallVector<Metadata*, 2> words{MDString::get(context, ("llvm.loop.unroll." + directive).str())};
+  if (count != 0) words.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), count)));
+  loop.setLoopID(
+      makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."}, {MDNode::get(context, words)}));
+}
 
 void chooseLoopsToUnroll(Function& kernel, LlvmPasses& passes, Remarks& remarks) {
   passes.withLoops(kernel, [&](LoopInfo& loops, ScalarEvolution& evolution) {
@@ -69,11 +72,11 @@ void chooseLoopsToUnroll(Function& kernel, LlvmPasses& passes, Remarks& remarks)
       const uint64_t trips = evolution.getSmallConstantTripCount(loop);
       const bool fits = trips != 0 && size * trips <= kMostUnrolledInstructions;
       if (fits && indexing.contains(loop)) {
-        setUnrolling(*loop, "llvm.loop.unroll.full");
+        setUnrolling(*loop, "full");
         growth[loop] += size * (trips - 1);
         remarks.applied(kPass, loop->getHeader()->getTerminator(), "unrolled to keep a private array in registers");
       } else if (!fits || hasBarrier(*loop)) {
-        setUnrolling(*loop, "llvm.loop.unroll.disable");
+        setUnrolling(*loop, "disable");
       }
       const uint64_t grown = growth[loop];
       growth[loop->getParentLoop()] += grown;

@@ -13,4 +13,7 @@ namespace plumbcl::compiler {
 // each copy of the barrier would start another region.
 void chooseLoopsToUnroll(llvm::Function& kernel, LlvmPasses& passes, Remarks& remarks);
 
+// Replaces what the loop tells LLVM's unrollers by `llvm.loop.unroll.<directive>`.
+void setUnrolling(llvm::Loop& loop, llvm::StringRef directive, unsigned count = 0);
+
 }  // namespace plumbcl::compiler

@@ -13,9 +13,13 @@ namespace {
 
 constexpr StringLiteral kPass = "vectorize";
 
-double frequency(const BasicBlock& block, const LoopInfo& loops) {
+double frequency(const Schedule::Step& step, const LoopInfo& loops) {
   constexpr double kAssumedTrips = 16;
-  return std::pow(kAssumedTrips, std::min(loops.getLoopDepth(&block), 4U));
+  return step.is_rare ? 0 : std::pow(kAssumedTrips, std::min(loops.getLoopDepth(step.block), 4U));
+}
+
+bool diverges(const Loop& loop, const Schedule& schedule) {
+  return schedule.stepOf(loop.getHeader()).mask_source == schedule.indexOf(loop.getHeader());
 }
 
 bool isFree(const Instruction& instruction) {
@@ -84,24 +88,28 @@ double carriedRegisters(const Loop& loop, const Shapes& shapes, const VectorUnit
 }  // namespace
 
 double scalarCost(Function& region, const VectorUnit& unit) {
-  const DominatorTree dominators(region);
-  const LoopInfo loops(dominators);
+  const Schedule schedule(region);
   double total = 0;
-  for (const BasicBlock& block : region) {
-    for (const Instruction& instruction : block) {
-      if (isFree(instruction)) continue;
-      total += frequency(block, loops) * ownCost(instruction) *
-               registersFor(valueType(instruction), 1, region.getDataLayout(), unit);
+  for (const Schedule::Step& step : schedule.steps()) {
+    for (const Instruction& instruction : make_filter_range(*step.block, std::not_fn(isFree))) {
+      const double registers = registersFor(valueType(instruction), 1, region.getDataLayout(), unit);
+      total += frequency(step, schedule.loops()) * ownCost(instruction) * registers;
     }
   }
   return total;
 }
 
-double vectorCost(Function& region, const Shapes& shapes, const VectorUnit& unit, Remarks& remarks) {
+double vectorCost(const Shapes& shapes, const VectorUnit& unit, Remarks& remarks) {
+  const Schedule& schedule = shapes.schedule();
   double total = 0;
-  for (BasicBlock& block : region) {
-    const double weight = frequency(block, shapes.schedule().loops());
-    for (Instruction& instruction : block) total += weight * widenedCost(instruction, shapes, unit, remarks);
+  for (const Schedule::Step& step : schedule.steps()) {
+    if (step.is_rare) continue;
+    const Loop* loop = schedule.loops()[step.block];
+    // Lanes that have left a loop still pay for it.
+    const double waste = loop != nullptr && diverges(*loop, schedule) ? 2 : 1;
+    for (Instruction& instruction : *step.block) {
+      total += waste * frequency(step, schedule.loops()) * widenedCost(instruction, shapes, unit, remarks);
+    }
   }
   return total / shapes.width();
 }
@@ -119,14 +127,14 @@ unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
   }
   if (size > kLongRegion || scattered > 8) return 1;
   double carried = 0;
-  bool diverges = false;
+  bool thins_out = false;
   for (const Loop* loop : shapes.schedule().loops().getLoopsInPreorder()) {
     carried = std::max(carried, carriedRegisters(*loop, shapes, unit));
-    diverges |= shapes.schedule().stepOf(loop->getHeader()).mask_source == shapes.schedule().indexOf(loop->getHeader());
+    thins_out |= diverges(*loop, shapes.schedule());
   }
   // The longest-running lane sets the time of a divergent loop, and more lanes make that longer.
   if (carried > unit.registers / 2.0) return 1;
-  return diverges || scattered != 0 || carried > unit.registers / 5.0 ? 2 : 4;
+  return thins_out || scattered != 0 || carried > unit.registers / 5.0 ? 2 : 4;
 }
 
 }  // namespace plumbcl::compiler

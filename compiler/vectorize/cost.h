@@ -7,11 +7,11 @@
 
 namespace plumbcl::compiler {
 
-// For one work-item, of the region as written.
+// For one work-item, of the region as written. It has been through prepareForScheduling().
 double scalarCost(llvm::Function& region, const VectorUnit& unit);
 
 // For one work-item, of the region widened to `shapes.width()`. Remarks name what makes it high.
-double vectorCost(llvm::Function& region, const Shapes& shapes, const VectorUnit& unit, Remarks& remarks);
+double vectorCost(const Shapes& shapes, const VectorUnit& unit, Remarks& remarks);
 
 // How many vectors to run side by side. One vector's dependent instructions leave most of a core idle; too many
 // vectors spill.

@@ -81,6 +81,22 @@ Value* LaneBuilder::affineAt(const Lanes& lanes, Value* lane) {
   return lanes.base->getType()->isPointerTy() ? CreatePtrAdd(lanes.base, steps) : CreateAdd(lanes.base, steps);
 }
 
+Value* LaneBuilder::spill(Value* vector, bool is_volatile) {
+  AllocaInst* array = createVariable(*this, vector->getType());
+  array->setAlignment(Align(unit.bits / 8));
+  CreateAlignedStore(vector, array, array->getAlign(), is_volatile);
+  return array;
+}
+
+// Reloading from the stack takes half the work of extracting. The accesses are volatile so that LLVM keeps them.
+SmallVector<Value*> LaneBuilder::scalarsOf(Value* vector) {
+  Type* type = vector->getType()->getScalarType();
+  Value* array = spill(vector, true);
+  return map_to_vector(seq(width), [&](unsigned lane) -> Value* {
+    return CreateLoad(type, CreateConstGEP1_32(type, array, lane), true);
+  });
+}
+
 bool LaneBuilder::allActive() const { return isa<Constant>(mask) && cast<Constant>(mask)->isAllOnesValue(); }
 
 Value* LaneBuilder::all(Value* lanes) { return CreateICmpEQ(bitsOf(lanes), getInt(APInt::getAllOnes(width))); }
@@ -145,17 +161,13 @@ Values LaneBuilder::replicateInLoop(Instruction& scalar) {
   const auto convert = [&](Value* value, Type* type) {
     return type->isIntOrIntVectorTy() ? CreateZExtOrTrunc(value, type) : value;
   };
-  const auto spill = [&](Value* vector) -> Value* {
-    Type* type = wide(inMemory(vector->getType()->getScalarType()));
-    AllocaInst* array = createVariable(*this, type);
-    array->setAlignment(Align(unit.bits / 8));
-    CreateAlignedStore(convert(vector, type), array, array->getAlign());
-    return array;
+  const auto toArray = [&](Value* vector) {
+    return spill(convert(vector, wide(inMemory(vector->getType()->getScalarType()))), false);
   };
   const auto operands = map_to_vector(
-      scalar.operands(), [&](Value* operand) { return map_to_vector<1>(lanesOf(operand).components, spill); });
+      scalar.operands(), [&](Value* operand) { return map_to_vector<1>(lanesOf(operand).components, toArray); });
   const auto types = componentTypes(scalar.getType());
-  const auto results = map_to_vector(types, [&](Type* type) { return spill(Constant::getNullValue(wide(type))); });
+  const auto results = map_to_vector(types, [&](Type* type) { return toArray(Constant::getNullValue(wide(type))); });
 
   BasicBlock* header = createBlock(*this, "lanes");
   BasicBlock* body = createBlock(*this, "lane");

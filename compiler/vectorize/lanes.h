@@ -49,6 +49,9 @@ class LaneBuilder : public llvm::IRBuilder<> {
   // base + lane * stride, for a 32-bit `lane`.
   llvm::Value* affineAt(const Lanes& lanes, llvm::Value* lane);
 
+  // Every lane of a vector, for use in general registers.
+  llvm::SmallVector<llvm::Value*> scalarsOf(llvm::Value* vector);
+
   bool allActive() const;
   llvm::Value* bitsOf(llvm::Value* lanes) { return CreateBitCast(lanes, getIntNTy(width)); }
   llvm::Value* any(llvm::Value* lanes) { return CreateIsNotNull(bitsOf(lanes)); }
@@ -70,6 +73,7 @@ class LaneBuilder : public llvm::IRBuilder<> {
   llvm::Value* putTogether(llvm::Type* type, llvm::ArrayRef<llvm::Value*> components);
 
  private:
+  llvm::Value* spill(llvm::Value* vector, bool is_volatile);
   Values replicateUnrolled(llvm::Instruction& scalar);
   Values replicateInLoop(llvm::Instruction& scalar);
   llvm::Value* copyForLane(llvm::Instruction& scalar, llvm::Value* lane,

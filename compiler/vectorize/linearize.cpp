@@ -1,6 +1,6 @@
 #include "compiler/vectorize/linearize.h"
 
-#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -111,7 +111,8 @@ class Linearizer {
     if (index != 0) takeMask(index);
     builder_.mask = block.mask;
     if (block.may_be_empty && needsGuard(index)) {
-      continueIf(builder_.any(block.mask), following(index, {}), nullptr);
+      continueIf(builder_.any(block.mask), following(index, {}),
+                 step.is_rare ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights() : nullptr);
       block.may_be_empty = false;
     }
     for (Instruction& instruction : *step.block) {
@@ -153,8 +154,7 @@ class Linearizer {
     const BasicBlock* target = block.getSingleSuccessor();
     if (check_ || (target != nullptr && schedule_.loops().isLoopHeader(target))) return true;
     return static_cast<size_t>(std::distance(block.getFirstNonPHIIt(), block.end())) > kMostUnguardedInstructions ||
-           !all_of(block,
-                   [&](Instruction& instruction) { return mayRunWithoutLanes(instruction, shapes_, builder_.unit); });
+           !all_of(block, [&](const Instruction& instruction) { return mayRunWithoutLanes(instruction, shapes_); });
   }
 
   void emitInstruction(Instruction& instruction) {
@@ -242,7 +242,8 @@ class Linearizer {
   // Computes a uniform or affine value again the slow way, in every lane.
   void checkShape(Instruction& instruction) {
     const bool claimed = !shapes_.of(&instruction).isVarying() && instruction.getType()->isIntOrPtrTy();
-    if (!claimed || instruction.mayReadOrWriteMemory()) return;
+    // Out of range, a conversion is poison, which is never chosen and equals nothing.
+    if (!claimed || instruction.mayReadOrWriteMemory() || isa<FPToSIInst, FPToUIInst>(instruction)) return;
     Value* actual = builder_.asNumbers(widenAsVarying(builder_, instruction).front());
     Value* differs = builder_.CreateICmpNE(actual, builder_.numbersOf(&instruction));
     expectNone(builder_.whereActive(builder_.CreateFreeze(differs)));

@@ -75,6 +75,12 @@ class Access {
       builder_.CreateMaskedStore(stored_.front(), first, alignment_, builder_.mask);
       return {};
     };
+    if (!builder_.allActive() && !builder_.unit.has_mask_registers &&
+        hasMargin(*pointer_, builder_.width * element_bytes_)) {
+      Value* old = load(type, first);
+      return isLoad() ? Values{old}
+                      : store(builder_.CreateSelect(builder_.mask, stored_.front(), builder_.CreateFreeze(old)), first);
+    }
     const bool is_cheap =
         8 * element_bytes_ >= builder_.unit.masked_element_bits && (isLoad() || builder_.unit.has_mask_registers);
     return is_cheap && !builder_.allActive() ? masked() : builder_.ifAllActive(plain, masked);
@@ -114,7 +120,7 @@ class Access {
   Lanes stridedAddress() {
     if (builder_.shapes.of(pointer_).isAffine()) return builder_.lanesOf(pointer_);
     Value* stride = builder_.CreateSExt(builder_.strideOf(rooted_->index), builder_.getInt64Ty());
-    return {rootedAddress(builder_.baseOf(rooted_->index)),
+    return {rootedAddress(scaled(builder_.baseOf(rooted_->index))),
             builder_.CreateMul(stride, builder_.getInt64(rooted_->scale))};
   }
 
@@ -124,7 +130,7 @@ class Access {
       SmallVector<Value*> addresses{address.base};
       while (addresses.size() < builder_.width)
         addresses.push_back(builder_.CreatePtrAdd(addresses.back(), address.stride));
-      return atAddresses(addresses);
+      return atAddresses(addresses, stored_);
     };
     const auto apart = [&] { return builder_.allActive() ? stepwise() : scattered(); };
     if (count_ != 1) return apart();
@@ -132,19 +138,21 @@ class Access {
     return emitChoice(builder_, adjacent, [&] { return consecutive(address.base); }, apart);
   }
 
-  // For one index or a vector of them.
-  Value* rootedAddress(Value* index, int64_t extra = 0) {
-    Value* root = advance(builder_.baseOf(rooted_->root), rooted_->offset + extra);
-    // An address can scale its index by at most 8; the rest is cheaper in 32 bits.
-    const uint64_t scale = MinAlign(rooted_->scale, 8);
-    index = builder_.CreateMul(index, ConstantInt::get(index->getType(), rooted_->scale / scale));
-    return builder_.CreateGEP(builder_.getIntNTy(8 * scale), root, index);
+  // These take one index or a vector of them. An address can scale its index by at most 8; the rest is cheaper in 32
+  // bits.
+  uint64_t addressScale() const { return MinAlign(rooted_->scale, 8); }
+  Value* scaled(Value* index) {
+    return builder_.CreateMul(index, ConstantInt::get(index->getType(), rooted_->scale / addressScale()));
+  }
+  Value* rootedAddress(Value* scaled_index) {
+    Value* root = advance(builder_.baseOf(rooted_->root), rooted_->offset);
+    return builder_.CreateGEP(builder_.getIntNTy(8 * addressScale()), root, scaled_index);
   }
 
   Values scattered() {
     const bool is_word = count_ == 1 && element_bytes_ >= 4;
     const auto pointers = [&] {
-      return rooted_ ? rootedAddress(builder_.vectorOf(rooted_->index)) : builder_.vectorOf(pointer_);
+      return rooted_ ? rootedAddress(scaled(builder_.vectorOf(rooted_->index))) : builder_.vectorOf(pointer_);
     };
     if (isLoad() && is_word && builder_.unit.has_gather) {
       Type* type = builder_.wide(element_);
@@ -154,24 +162,27 @@ class Access {
       builder_.CreateMaskedScatter(stored_.front(), pointers(), alignment_, builder_.mask);
       return {};
     }
-    if (!isLoad() && !builder_.allActive()) return builder_.replicate(access_);
-    // An inactive lane may as well read what an active one does.
     Value* places = builder_.vectorOf(rooted_ ? rooted_->index : pointer_);
+    Values stored = stored_;
     if (!builder_.allActive()) {
-      places = builder_.CreateSelect(builder_.mask, places,
-                                     builder_.splat(builder_.CreateExtractElement(places, builder_.firstActive())));
+      if (count_ > 1 && !isLoad()) return builder_.replicate(access_);
+      // Inactive lanes repeat what the last active one does, which takes no branch.
+      Value* last = builder_.lastActive();
+      const auto repeatLast = [&](Value* vector) {
+        return builder_.CreateSelect(builder_.mask, vector,
+                                     builder_.splat(builder_.CreateExtractElement(vector, last)));
+      };
+      places = repeatLast(places);
+      stored = map_to_vector<1>(stored, repeatLast);
     }
-    SmallVector<Value*> addresses;
-    for (unsigned lane = 0; lane < builder_.width; ++lane) {
-      Value* place = builder_.CreateExtractElement(places, lane);
-      addresses.push_back(rooted_ ? rootedAddress(place) : place);
-    }
-    return atAddresses(addresses);
+    SmallVector<Value*> addresses = builder_.scalarsOf(rooted_ ? scaled(places) : places);
+    if (rooted_) addresses = map_to_vector(addresses, [&](Value* index) { return rootedAddress(index); });
+    return atAddresses(addresses, stored);
   }
 
-  Values atAddresses(ArrayRef<Value*> addresses) {
+  Values atAddresses(ArrayRef<Value*> addresses, ArrayRef<Value*> stored) {
     if (isLoad()) return loadRows(builder_, addresses, type_, alignment_);
-    storeRows(builder_, addresses, stored_, alignment_);
+    storeRows(builder_, addresses, stored, alignment_);
     return {};
   }
 
@@ -215,11 +226,6 @@ AccessPattern patternOf(Instruction& access, const Shapes& shapes) {
   const bool fits = isa<LoadInst>(access) ? stride >= count : stride == count;
   return fits && stride <= kMostInterleaved && !transposesWell(type) ? AccessPattern::Interleaved
                                                                      : AccessPattern::Strided;
-}
-
-bool isOneMaskedAccess(Instruction& access, const Shapes& shapes, const VectorUnit& unit) {
-  return isPlainAccess(access) && patternOf(access, shapes) == AccessPattern::Consecutive &&
-         getLoadStoreType(&access)->getScalarSizeInBits() >= unit.masked_element_bits;
 }
 
 Values widenAccess(LaneBuilder& builder, Instruction& access) { return Access(builder, access).emit(); }

@@ -24,9 +24,6 @@ bool isPlainAccess(const llvm::Instruction& access);
 
 AccessPattern patternOf(llvm::Instruction& access, const Shapes& shapes);
 
-// Whether the access is a single instruction that does nothing under an empty mask.
-bool isOneMaskedAccess(llvm::Instruction& access, const Shapes& shapes, const VectorUnit& unit);
-
 // For a plain access. Returns what a load reads.
 Values widenAccess(LaneBuilder& builder, llvm::Instruction& access);
 

@@ -12,6 +12,7 @@
 #include "compiler/vectorize/bundle.h"
 #include "compiler/vectorize/cost.h"
 #include "compiler/vectorize/linearize.h"
+#include "compiler/vectorize/row_walks.h"
 
 using namespace llvm;
 
@@ -72,11 +73,12 @@ class RegionCompiler {
         std::min(context_.unit.lanes(), length_ != 0 ? std::max(std::bit_ceil(length_), kNarrowest) : UINT_MAX);
     if (fixed_width_ != 0)
       narrow = usesSubGroups(region_) ? fixed_width_ : std::min(fixed_width_, context_.unit.lanes());
+    prepareForScheduling(region_, context_.passes);
     Function& source = prepare(narrow);
     unsigned wide = fixed_width_;
     {
       const Shapes shapes = analyse(source, narrow, true);
-      const double cost = vectorCost(source, shapes, context_.unit, remarks_);
+      const double cost = vectorCost(shapes, context_.unit, remarks_);
       if (wide == 0 && cost > scalarCost(region_, context_.unit)) {
         return scalar(start_, "vectors of work-items would be slower than one at a time");
       }
@@ -107,9 +109,13 @@ class RegionCompiler {
     if (any_of(instructions(source), [](const Instruction& value) { return value.getType()->isVectorTy(); })) {
       context_.passes.run(source, "scalarizer,early-cse,instcombine<no-verify-fixpoint>");
     }
-    rootAddresses(source);
-    context_.passes.run(source, "early-cse,adce");
-    prepareForScheduling(source, context_.passes);
+    const auto normalise = [&] {
+      rootAddresses(source);
+      context_.passes.run(source, "early-cse,adce");
+      prepareForScheduling(source, context_.passes);
+    };
+    normalise();
+    if (unrollRowWalks(source, analyse(source, width, true), context_.passes, remarks_)) normalise();
     bundleAccesses(source, analyse(source, width, true), remarks_);
     context_.passes.run(source, "instsimplify,dce,lcssa");
     return source;

@@ -181,12 +181,13 @@ bool runsPerLane(const Instruction& instruction, const Shapes& shapes) {
          !isa<FenceInst>(instruction) && !calledPrimitive(instruction);
 }
 
-bool mayRunWithoutLanes(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit) {
+bool mayRunWithoutLanes(const Instruction& instruction, const Shapes& shapes) {
   if (const auto* branch = dyn_cast<BranchInst>(&instruction))
     return branch->isUnconditional() || !shapes.of(branch->getCondition()).isUniform();
   if (isa<PHINode, ReturnInst>(instruction)) return true;
   if (shapes.isSpeculated(instruction) || runsPerLane(instruction, shapes)) return false;
-  if (isa<LoadInst>(instruction)) return isOneMaskedAccess(instruction, shapes, unit);
+  // Even a masked load is slow when its unused address is not mapped.
+  if (instruction.mayReadOrWriteMemory()) return false;
   return isSafeToSpeculativelyExecute(&instruction) && instruction.getOpcode() != Instruction::FDiv;
 }
 

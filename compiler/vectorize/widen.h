@@ -15,6 +15,6 @@ Values widenAsVarying(LaneBuilder& builder, llvm::Instruction& instruction);
 bool runsPerLane(const llvm::Instruction& instruction, const Shapes& shapes);
 
 // Whether the widened instruction is cheap and harmless when no lane is active.
-bool mayRunWithoutLanes(llvm::Instruction& instruction, const Shapes& shapes, const VectorUnit& unit);
+bool mayRunWithoutLanes(const llvm::Instruction& instruction, const Shapes& shapes);
 
 }  // namespace plumbcl::compiler

@@ -10,6 +10,8 @@ enum {
   kPlumbAlignment = 128,
   // Per-item storage is sized for a group rounded up to a multiple of this, so that whole vectors fit.
   kPlumbItemGranule = 64,
+  // Spare bytes before and after each object in local memory. Inactive lanes may read them and write them back.
+  kPlumbLocalMargin = 256,
 };
 
 #ifndef __OPENCL_C_VERSION__

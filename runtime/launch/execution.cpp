@@ -19,7 +19,10 @@ void packArguments(const Execution& execution, std::byte* block, ScratchLayout& 
     if (parameter.kind == ArgumentKind::Value) {
       std::memcpy(block + parameter.offset, reinterpret_cast<const void*>(word), parameter.size);
     } else {
-      if (parameter.kind == ArgumentKind::Local) word = layout.add(word);
+      if (parameter.kind == ArgumentKind::Local) {
+        layout.add(kPlumbLocalMargin);
+        word = layout.add(word);
+      }
       std::memcpy(block + parameter.offset, &word, sizeof word);
     }
   }
