@@ -28,5 +28,6 @@ set_source_files_properties(main.cpp runner/json.cpp runner/table.cpp PROPERTIES
 
 if(BUILD_TESTING)
   add_test(NAME bench_answers COMMAND plumbcl_bench --check plumbcl=${PLUMBCL_VENDORS_DIR})
-  set_tests_properties(bench_answers PROPERTIES ENVIRONMENT PLUMBCL_CACHE_DIR=${CMAKE_BINARY_DIR}/tests/cache)
+  set_tests_properties(bench_answers PROPERTIES FAIL_REGULAR_EXPRESSION "falls back"
+                       ENVIRONMENT "PLUMBCL_LOG=error;PLUMBCL_CACHE_DIR=${CMAKE_BINARY_DIR}/tests/cache")
 endif()

@@ -106,8 +106,8 @@ TEST_P(ImageFormats, WritesRoundAndSaturate) {
 
 TEST_P(ImageFormats, EverySrgbCodeIsWrittenBack) {
   const Format format(CL_sBGRA, CL_UNORM_INT8);
-  std::vector<Colour> colours;
-  for (int code = 0; code < 256; ++code) colours.push_back(format.decode(std::vector<uint8_t>(4, code).data()));
+  std::vector<Colour> colours(256);
+  for (int code = 0; code < 256; ++code) colours[code] = format.decode(std::vector<uint8_t>(4, code).data());
   expectWrites("f", format, colours);
 }
 
