@@ -4,6 +4,7 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include "compiler/frontend/source_files.h"
+#include "compiler/lower/passes.h"
 #include "compiler/protocol/features.h"
 
 namespace plumbcl::compiler {
@@ -71,9 +72,13 @@ std::vector<std::string> clangArguments(const protocol::CompileOptions& options)
   add(arguments,
       {llvm::formatv("-cl-std=CL{0}.{1}", options.language_version / 100, options.language_version / 10 % 10),
        "-cl-kernel-arg-info", "-disable-free", "-fmax-tokens=" + std::to_string(kMaxTokens)});
-  // No pass runs. -O1 makes Clang emit the bodies of plain inline functions, and say where variables are declared.
+  // No pass runs. -O1 makes Clang emit the bodies of plain inline functions.
   add(arguments, {"-O1", "-relaxed-aliasing", "-fwrapv", "-fwrapv-pointer", "-fno-finite-loops",
                   "-no-enable-noundef-analysis", "-discard-value-names"});
+  // Lifetime markers would route every break, continue and return through a switch that ends them. Zeroing a variable
+  // where it is declared also keeps its value from being carried round a loop.
+  add(arguments, {"-disable-lifetime-markers", "-ftrivial-auto-var-init=zero",
+                  "-ftrivial-auto-var-init-max-size=" + std::to_string(kMaxZeroedBytes)});
   // Otherwise a cast of a constant that is out of range would be poison before we saw it.
   arguments.emplace_back("-fno-strict-float-cast-overflow");
   add(arguments, {"-nostdsysteminc", "-nobuiltininc", "-internal-isystem", kSystemFolder});

@@ -18,9 +18,6 @@ using namespace llvm;
 namespace plumbcl::compiler {
 namespace {
 
-// A larger struct is mostly array, and clearing those would cost time that the kernel did not ask for.
-constexpr uint64_t kMaxZeroedBytes = 256;
-
 // The divisor is made safe without looking at the dividend, so that one that all work-items share stays shared.
 void guardDivision(BinaryOperator& division) {
   Value* divisor = division.getOperand(1);
@@ -116,17 +113,22 @@ void zeroBefore(Instruction& position, AllocaInst& variable) {
   }
 }
 
-// Each time that its declaration is reached, so that no value is carried round a loop.
+// Clang zeroes a variable at its declaration, but a jump can pass that, and a function's result has none.
 void zeroVariables(Function& function) {
   Instruction& start = *function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  SmallVector<AllocaInst*> variables;
   for (Instruction& instruction : make_range(function.getEntryBlock().begin(), start.getIterator())) {
-    auto* variable = dyn_cast<AllocaInst>(&instruction);
-    if (variable == nullptr) continue;
-    const auto declaration = find_if(variable->users(), [](const User* user) {
-      return match(user, PatternMatch::m_Intrinsic<Intrinsic::lifetime_start>());
-    });
-    zeroBefore(declaration == variable->user_end() ? start : *cast<Instruction>(*declaration), *variable);
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
   }
+  for (AllocaInst* variable : variables) zeroBefore(start, *variable);
+}
+
+// Clang's only annotation is on the zeroing that it adds.
+bool zeroesUninitialisedArray(const Instruction& instruction) {
+  const auto* fill = dyn_cast<MemSetInst>(&instruction);
+  if (fill == nullptr || !fill->hasMetadata(LLVMContext::MD_annotation)) return false;
+  const auto* variable = dyn_cast<AllocaInst>(fill->getDest());
+  return variable != nullptr && variable->getAllocatedType()->isArrayTy();
 }
 
 // Only what changes how an argument is passed survives. The rest are promises, and restrict's does not even hold
@@ -196,6 +198,10 @@ void defineBehaviour(Function& function) {
   function.setConvergent();
   zeroVariables(function);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (zeroesUninitialisedArray(instruction)) {
+      instruction.eraseFromParent();
+      continue;
+    }
     instruction.dropPoisonGeneratingAnnotations();
     instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_loop, LLVMContext::MD_nontemporal});
     replacePoison(instruction);
@@ -204,11 +210,12 @@ void defineBehaviour(Function& function) {
 }
 
 void relaxAlignment(Function& function) {
-  const auto relaxed = [](Align claimed, Type* type) {
-    return type->isVectorTy() ? std::min(claimed, Align(divideCeil(type->getScalarSizeInBits(), 8))) : claimed;
-  };
   // Up to this, an aligned move is no different from any other.
-  constexpr Align kHarmless = Align::Constant<8>();
+  static constexpr Align kHarmless = Align::Constant<8>();
+  // A scalar counts too: the vector that is made of it and its neighbours inherits its alignment.
+  const auto relaxed = [](Align claimed, Type* type) {
+    return std::min(claimed, type->isVectorTy() ? Align(divideCeil(type->getScalarSizeInBits(), 8)) : kHarmless);
+  };
   for (Instruction& instruction : instructions(function)) {
     if (auto* load = dyn_cast<LoadInst>(&instruction)) {
       load->setAlignment(relaxed(load->getAlign(), load->getType()));

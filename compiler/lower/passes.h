@@ -8,6 +8,10 @@
 
 namespace plumbcl::compiler {
 
+// Private variables start as zero, but for arrays and for larger structs, which are mostly array: clearing those would
+// cost time that the kernel did not ask for.
+inline constexpr uint64_t kMaxZeroedBytes = 256;
+
 // Gives the user's code a meaning where LLVM would give it none.
 void defineBehaviour(llvm::Function& function);
 

@@ -42,6 +42,14 @@ TEST(Convergence, ThoseWhoLeaveALoopWaitForTheRest) {
               Each(0xff));
 }
 
+TEST(Convergence, ADeclarationInALoopDoesNotChangeWhoIsTogether) {
+  const auto leaving = [](const std::string& declaration) {
+    return inGroupOfFour("for (int i = 0; i < in[9]; ++i) {" + declaration +
+                         "if (i == id) { out[id] = active(); break; } }");
+  };
+  EXPECT_EQ(leaving("int unused = i;"), leaving(""));
+}
+
 TEST(Convergence, ThoseWhoReturnedAreAbsent) {
   EXPECT_THAT(inGroupOfFour("if (id == in[2]) return; out[id] = active();"), ElementsAre(0xb, 0xb, 0, 0xb));
 }

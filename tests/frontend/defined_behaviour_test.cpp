@@ -88,8 +88,12 @@ TEST(DefinedBehaviour, VariablesStartAsZero) {
       int fresh;
       out[2 + i] = fresh;
       fresh = 9;
-    })");
-  EXPECT_THAT(evaluate(source, 4), Each(0));
+    }
+    if (in[1]) goto past;
+    int skipped = 9;
+  past:
+    out[4] = skipped;)");
+  EXPECT_THAT(evaluate(source, 5), Each(0));
 }
 
 TEST(DefinedBehaviour, TheFourthElementOfAVectorOfThreeIsStoredAsZero) {
