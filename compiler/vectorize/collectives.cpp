@@ -2,6 +2,8 @@
 
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "compiler/backend/permute.h"
+
 using namespace llvm;
 
 namespace plumbcl::compiler {
@@ -40,14 +42,9 @@ Lanes shuffle(LaneBuilder& builder, Instruction& call) {
     return {.base = builder.CreateExtractElement(
                 values, builder.CreateAnd(builder.baseOf(call.getOperand(1)), builder.width - 1))};
   }
-  // LLVM turns this into one permute, or into a fixed shuffle once the sources are constants.
-  Value* sources = builder.CreateAnd(builder.vectorOf(call.getOperand(1)), builder.width - 1);
-  Value* result = PoisonValue::get(values->getType());
-  for (unsigned lane = 0; lane < builder.width; ++lane) {
-    result = builder.CreateInsertElement(
-        result, builder.CreateExtractElement(values, builder.CreateExtractElement(sources, lane)), lane);
-  }
-  return Lanes::varying({result});
+  // An inactive lane's source may be poison.
+  Value* sources = builder.CreateFreeze(builder.vectorOf(call.getOperand(1)));
+  return Lanes::varying({permuteLanes(builder, values, sources, builder.unit)});
 }
 
 }  // namespace
