@@ -115,7 +115,7 @@ void expectCollectives(const Scalar& type, const Arrangement& arrangement, const
 
   for (const std::string& executor : kExecutors) {
     const Buffer<uint8_t> out(collectives.size() * count * type.bytes()), in(type.pack(values)), reaches(active);
-    buildFor(type, kernelSource(arrangement, collectives), executor)
+    buildFor(type, kernelSource(arrangement, collectives), arrangement.options + executor)
         .kernel()
         .run(shape, out, in, reaches, static_cast<cl_uint>(count));
     const Column results = type.read(out);

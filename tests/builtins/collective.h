@@ -44,6 +44,7 @@ struct Arrangement {
   size_t sub_group_size = 0;
   // Whether only some work-items reach the calls.
   bool divergent = false;
+  std::string options;
 };
 
 // Runs all the calls one after another in a kernel, on both executors. The values are small, so that floating-point

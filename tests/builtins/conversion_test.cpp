@@ -57,5 +57,15 @@ TEST_P(Conversions, WithEachRounding) {
   expectElementwise(withLimits(from), checks, fullRun() ? std::vector<unsigned>{1, 3} : std::vector<unsigned>{1});
 }
 
+TEST(HalfConversions, AreTheSameWithoutInstructionsForThem) {
+  for (const Scalar& from : {kLong, kHalf, kFloat, kDouble}) {
+    std::vector<Check> checks = {conversion(from, kDouble, false, kRoundings[0])};
+    for (const NamedRounding& rounding : kRoundings) checks.push_back(conversion(from, kHalf, false, rounding));
+    Operands operands = withLimits(from);
+    operands.tuning = kSse4;
+    expectElementwise(operands, checks, {1});
+  }
+}
+
 }  // namespace
 }  // namespace plumbcl::test

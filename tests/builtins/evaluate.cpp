@@ -117,7 +117,7 @@ std::vector<Column> evaluate(const Operands& operands, const std::vector<Express
         .run({.global = operands.workItems(), .local = 64}, out, xs, ys, zs);
     return out.read();
   };
-  const std::vector<uint8_t> reference = run(kExecutors[0]), optimized = run(kExecutors[1]);
+  const std::vector<uint8_t> reference = run(kReference), optimized = run(operands.tuning);
 
   std::vector<Column> results;
   for (size_t e = 0; e < expressions.size(); ++e) {

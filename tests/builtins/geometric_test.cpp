@@ -89,6 +89,12 @@ TEST_P(GeometricFunctions, NormsNeitherOverflowNorUnderflow) {
   expectModels(operands, checks);
 }
 
+TEST_P(GeometricFunctions, AreTheSameWithoutFma) {
+  Operands operands(GetParam());
+  operands.tuning = kSse4;
+  expectModels(operands, {{{"length(x)", 3, GetParam(), 1}, length, 4}});
+}
+
 TEST_P(GeometricFunctions, ProductsOfSmallIntegersAreExact) {
   const Scalar t = GetParam();
   Operands operands(t);

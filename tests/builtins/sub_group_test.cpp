@@ -75,6 +75,16 @@ TEST_P(SubGroups, CombineAndExchangeAmongTheActive) {
   }
 }
 
+TEST(SubGroupShuffles, CrossRegistersOfAnyWidth) {
+  for (const std::string& isa : {kSse4, std::string(" -plumbcl-isa=avx2")}) {
+    std::vector<Collective> collectives = exchanges(32);
+    collectives.push_back({"sub_group_shuffle(x, (x + 7 * id) % 32)", [](const Team& team) {
+                             return team.at((static_cast<size_t>(team.own()) + 7 * team.self) % 32);
+                           }});
+    expectCollectives(kUint, {{45}, 32, true, isa}, collectives);
+  }
+}
+
 std::vector<Collective> votes(size_t size) {
   const auto odd = [](const Team& team) { return ballot(team, [](Number x) { return Integer(x) % 2 != 0; }); };
   const auto zero = [](const Team& team) { return ballot(team, [](Number x) { return x == 0; }); };
