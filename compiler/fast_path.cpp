@@ -10,6 +10,7 @@
 #include "compiler/entry/entry.h"
 #include "compiler/entry/group_layout.h"
 #include "compiler/entry/local_atomics.h"
+#include "compiler/entry/tallies.h"
 #include "compiler/regions/aliasing.h"
 #include "compiler/simplify/addresses.h"
 #include "compiler/simplify/bind_inputs.h"
@@ -84,11 +85,10 @@ void finishEntry(Function& entry, DISubprogram* lines, bool has_scalar_regions, 
 protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo& info,
                                     const protocol::VariantSpec& spec, TargetMachine& machine) {
   Module& module = *kernel.getParent();
-  VectorUnit unit = vectorUnitOf(machine);
+  const VectorUnit unit = vectorUnitOf(machine);
   LlvmPasses passes(machine, kernel.getContext());
   Remarks remarks(spec.tuning);
   protocol::VariantInfo variant;
-  if (!remarks.enabled("gather")) unit.has_gather = false;
 
   DISubprogram* lines = kernel.getSubprogram();
   markValueArgumentsConstant(kernel, info);
@@ -103,6 +103,7 @@ protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo
   rootAddresses(item);
   if (!variant.may_wait) dropLocalVolatility(item);
   passes.run(item, "adce");
+  if (!variant.may_wait) tallyAtomics(item, signature, info, spec.facts, remarks);
   layOutPrivateVariables(item, signature, remarks);
   passes.run(item, "instsimplify,adce");
   verifyAfter("simplification", module, spec.tuning);

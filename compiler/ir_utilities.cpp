@@ -76,12 +76,16 @@ Values emitChoice(IRBuilderBase& builder, Value* condition, function_ref<Values(
   return merged;
 }
 
-void emitTrapIf(IRBuilderBase& builder, Value* condition) {
-  const auto trap = [&] {
-    builder.CreateIntrinsic(Intrinsic::debugtrap, {});
+void emitIf(IRBuilderBase& builder, Value* condition, function_ref<void()> body, MDNode* weights) {
+  const auto taken = [&] {
+    body();
     return Values();
   };
-  emitChoice(builder, condition, trap, [] { return Values(); });
+  emitChoice(builder, condition, taken, [] { return Values(); }, weights);
+}
+
+void emitTrapIf(IRBuilderBase& builder, Value* condition) {
+  emitIf(builder, condition, [&] { builder.CreateIntrinsic(Intrinsic::debugtrap, {}); });
 }
 
 BranchInst* emitLoop(IRBuilderBase& builder, Value* first, Value* end, function_ref<Value*(Value*)> body) {
@@ -105,5 +109,7 @@ Constant* laneNumbers(Type* type, unsigned width) {
 }
 
 MDNode* likely(IRBuilderBase& builder) { return MDBuilder(builder.getContext()).createLikelyBranchWeights(); }
+
+MDNode* unlikely(IRBuilderBase& builder) { return MDBuilder(builder.getContext()).createUnlikelyBranchWeights(); }
 
 }  // namespace plumbcl::compiler

@@ -25,6 +25,9 @@ using Values = llvm::SmallVector<llvm::Value*, 1>;
 Values emitChoice(llvm::IRBuilderBase& builder, llvm::Value* condition, llvm::function_ref<Values()> taken,
                   llvm::function_ref<Values()> otherwise, llvm::MDNode* weights = nullptr);
 
+void emitIf(llvm::IRBuilderBase& builder, llvm::Value* condition, llvm::function_ref<void()> body,
+            llvm::MDNode* weights = nullptr);
+
 // For Tuning::check_shapes.
 void emitTrapIf(llvm::IRBuilderBase& builder, llvm::Value* condition);
 
@@ -35,7 +38,8 @@ llvm::BranchInst* emitLoop(llvm::IRBuilderBase& builder, llvm::Value* first, llv
 // <0, 1, ..., width - 1> of the given integer type.
 llvm::Constant* laneNumbers(llvm::Type* type, unsigned width);
 
-// Branch weights for a condition that nearly always holds.
+// Branch weights for a condition that nearly always holds, or nearly never.
 llvm::MDNode* likely(llvm::IRBuilderBase& builder);
+llvm::MDNode* unlikely(llvm::IRBuilderBase& builder);
 
 }  // namespace plumbcl::compiler

@@ -1,7 +1,7 @@
 // The parameters through which a work-item's code gets all that it needs. The kernel and its regions share them.
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
 
 #include "compiler/primitives.h"
 
@@ -16,6 +16,8 @@ struct Input {
     Query,
     // `index` is the offset in the frame.
     LocalVariable,
+    // The tables of Signature::tallies, which outlive a group.
+    Tallies,
     // Storage that has `Slots` copies of something, of which the work-item owns number `Slot`. It starts
     // `index * Slots` bytes after the local variables.
     PrivateVariable,
@@ -42,8 +44,20 @@ struct Input {
   bool operator==(const Input&) const = default;
 };
 
+// A worker's own copy of the start of a buffer that the kernel only accumulates into.
+struct Tally {
+  unsigned argument = 0;
+  llvm::AtomicRMWInst::BinOp operation = llvm::AtomicRMWInst::Add;
+  // What an element holds until something is added to it.
+  llvm::Constant* neutral = nullptr;
+  uint64_t elements = 0;
+  // In the frame.
+  uint64_t offset = 0;
+};
+
 struct Signature {
   llvm::SmallVector<Input, 0> inputs;
+  llvm::SmallVector<Tally, 0> tallies;
   // The frame holds the local variables and then per-item storage, of which the saved values come last.
   uint64_t local_bytes = 0;
   uint64_t bytes_per_slot = 0;

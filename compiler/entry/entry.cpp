@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "compiler/entry/item_loops.h"
+#include "compiler/entry/tallies.h"
 #include "compiler/ir_utilities.h"
 #include "kernel-lib/abi/launch.h"
 
@@ -44,11 +45,12 @@ class EntryBuilder {
     for (auto [input, parameter] : zip(kernel_.signature.inputs, model_.args())) {
       box_.inputs.push_back(input.isPerItem() ? nullptr : launchInput(input, parameter.getType()));
     }
-    const auto run = [&] {
+    emitIf(builder_, builder_.CreateICmpULT(entry_.getArg(2), entry_.getArg(3)), [&] {
+      for (const Tally& tally : kernel_.signature.tallies) emitClearTally(builder_, tally, frame_);
       emitGroupLoop(entry_.getArg(2), entry_.getArg(3));
-      return Values();
-    };
-    emitChoice(builder_, builder_.CreateICmpULT(entry_.getArg(2), entry_.getArg(3)), run, [] { return Values(); });
+      for (const Tally& tally : kernel_.signature.tallies)
+        emitMergeTally(builder_, tally, frame_, box_.inputs[tally.argument]);
+    });
     builder_.CreateRetVoid();
     return entry_;
   }
@@ -101,7 +103,8 @@ class EntryBuilder {
     switch (input.kind) {
       case Input::Kind::Argument: value = argument(kernel_.info.arguments[input.index], type); break;
       case Input::Kind::Query: value = query(input.query, input.index); break;
-      case Input::Kind::LocalVariable: value = at(frame_, input.index); break;
+      case Input::Kind::LocalVariable:
+      case Input::Kind::Tallies: value = at(frame_, input.index); break;
       case Input::Kind::PrivateVariable: value = perItemStorage(input.index); break;
       case Input::Kind::SavedValues: value = saved_values_ = perItemStorage(input.index); break;
       case Input::Kind::Slots: value = slots_; break;

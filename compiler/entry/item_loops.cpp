@@ -53,15 +53,13 @@ class ItemLoops {
       } else if (code_.partial.function == nullptr) {
         runFull(position);
       } else {
-        const auto nothing = [] { return Values(); };
         const auto rest = [&] {
           emitLoop(builder_, position, minimum(plus(position, step), limit_), [&](Value* start) {
             runPartial(start);
             return plus(start, code_.partial.width);
           });
-          return Values();
         };
-        emitChoice(builder_, runFull(position), nothing, rest, likely(builder_));
+        emitIf(builder_, builder_.CreateNot(runFull(position)), rest, unlikely(builder_));
       }
       return plus(position, step);
     });
@@ -103,10 +101,6 @@ class ItemLoops {
   void runPartial(Value* position) {
     const RegionCode::Version& partial = code_.partial;
     SmallVector<Value*> operands = arguments(*partial.function, position, partial.width);
-    const auto call = [&] {
-      builder_.CreateCall(partial.function, operands);
-      return Values();
-    };
     Value* any = builder_.getTrue();
     if (partial.masked) {
       Value* left = builder_.CreateVectorSplat(partial.width, builder_.CreateSub(length_, position));
@@ -117,7 +111,7 @@ class ItemLoops {
       }
       operands.push_back(mask);
     }
-    emitChoice(builder_, any, call, [] { return Values(); });
+    emitIf(builder_, any, [&] { builder_.CreateCall(partial.function, operands); });
   }
 
   Value* wanted(Value* position, unsigned width) {

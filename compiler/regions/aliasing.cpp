@@ -8,21 +8,12 @@
 using namespace llvm;
 
 namespace plumbcl::compiler {
-namespace {
 
-// Through these a work-item may learn of another's writes in the middle of a region.
 bool synchronises(const Instruction& instruction) {
   if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return isStrongerThanMonotonic(update->getOrdering());
   return instruction.isAtomic() || instruction.isVolatile() ||
          calledPrimitive(instruction) == Primitive::SubGroupBarrier;
 }
-
-bool followsUnknownPointer(Instruction& instruction) {
-  const Use* pointer = accessedPointer(instruction);
-  return pointer != nullptr && !isa<Argument, GlobalVariable>(getUnderlyingObject(*pointer, /*MaxLookup=*/0));
-}
-
-}  // namespace
 
 void separateObjects(const Regions& regions, const Signature& signature, const protocol::KernelInfo& info,
                      const protocol::Facts& facts, Remarks& remarks) {

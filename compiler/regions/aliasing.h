@@ -8,6 +8,9 @@
 
 namespace plumbcl::compiler {
 
+// Whether a work-item may learn of another's writes through this instruction, in the middle of a region.
+bool synchronises(const llvm::Instruction& instruction);
+
 // Marks as noalias each object that the regions reach only through its own parameter. LLVM can then keep
 // `out[i] += ...` in a register during a loop.
 void separateObjects(const Regions& regions, const Signature& signature, const protocol::KernelInfo& info,

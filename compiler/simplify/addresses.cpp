@@ -257,6 +257,11 @@ Use* accessedPointer(Instruction& instruction) {
   return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? &instruction.getOperandUse(0) : nullptr;
 }
 
+bool followsUnknownPointer(Instruction& instruction) {
+  const Use* pointer = accessedPointer(instruction);
+  return pointer != nullptr && !isa<Argument, GlobalVariable>(getUnderlyingObject(*pointer, /*MaxLookup=*/0));
+}
+
 std::optional<SmallVector<Instruction*>> findAllAccesses(Value& root) {
   SmallVector<Instruction*> accesses;
   SmallVector<Value*> derived{&root};

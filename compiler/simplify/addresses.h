@@ -37,6 +37,9 @@ std::optional<RootedAddress> matchRootedAddress(llvm::Value& pointer, const llvm
 // The operand that a load, store or atomic instruction accesses; null for any other.
 llvm::Use* accessedPointer(llvm::Instruction& instruction);
 
+// Whether the instruction accesses memory through a pointer that is not plainly derived from a parameter or a constant.
+bool followsUnknownPointer(llvm::Instruction& instruction);
+
 // The instructions that access memory through `root`, or nothing when its address goes anywhere else.
 std::optional<llvm::SmallVector<llvm::Instruction*>> findAllAccesses(llvm::Value& root);
 

@@ -60,6 +60,7 @@ class Binder {
     }
     signature_.bytes_per_slot = alignTo(signature_.bytes_per_slot, 8);
     add({Input::Kind::SavedValues, signature_.bytes_per_slot}, builder_.getPtrTy(), nullptr, true);
+    add({Input::Kind::Tallies}, builder_.getPtrTy(kLocal), nullptr, true);
     add({Input::Kind::SharedBefore}, builder_.getPtrTy());
     add({Input::Kind::SharedAfter}, builder_.getPtrTy());
     add({Input::Kind::Slot}, builder_.getInt32Ty());

@@ -9,21 +9,6 @@ using namespace llvm;
 namespace plumbcl::compiler {
 namespace {
 
-Intrinsic::ID reductionFor(AtomicRMWInst::BinOp operation) {
-  switch (operation) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::Sub: return Intrinsic::vector_reduce_add;
-    case AtomicRMWInst::And: return Intrinsic::vector_reduce_and;
-    case AtomicRMWInst::Or: return Intrinsic::vector_reduce_or;
-    case AtomicRMWInst::Xor: return Intrinsic::vector_reduce_xor;
-    case AtomicRMWInst::Max: return Intrinsic::vector_reduce_smax;
-    case AtomicRMWInst::Min: return Intrinsic::vector_reduce_smin;
-    case AtomicRMWInst::UMax: return Intrinsic::vector_reduce_umax;
-    case AtomicRMWInst::UMin: return Intrinsic::vector_reduce_umin;
-    default: return Intrinsic::not_intrinsic;
-  }
-}
-
 Value* inclusiveSums(LaneBuilder& builder, Value* values) {
   for (unsigned distance = 1; distance < builder.width; distance *= 2) {
     SmallVector<int> below;
@@ -55,6 +40,21 @@ Lanes widenSubGroupCall(LaneBuilder& builder, Instruction& call, Primitive primi
   if (primitive == Primitive::SubGroupBarrier) return {};
   Value* voters = builder.whereActive(builder.CreateIsNotNull(builder.vectorOf(call.getOperand(0))));
   return {.base = builder.CreateZExt(builder.bitsOf(voters), call.getType())};
+}
+
+Intrinsic::ID reductionFor(AtomicRMWInst::BinOp operation) {
+  switch (operation) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::Sub: return Intrinsic::vector_reduce_add;
+    case AtomicRMWInst::And: return Intrinsic::vector_reduce_and;
+    case AtomicRMWInst::Or: return Intrinsic::vector_reduce_or;
+    case AtomicRMWInst::Xor: return Intrinsic::vector_reduce_xor;
+    case AtomicRMWInst::Max: return Intrinsic::vector_reduce_smax;
+    case AtomicRMWInst::Min: return Intrinsic::vector_reduce_smin;
+    case AtomicRMWInst::UMax: return Intrinsic::vector_reduce_umax;
+    case AtomicRMWInst::UMin: return Intrinsic::vector_reduce_umin;
+    default: return Intrinsic::not_intrinsic;
+  }
 }
 
 bool combinesAcrossLanes(const AtomicRMWInst& update, const Shapes& shapes) {

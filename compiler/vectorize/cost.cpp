@@ -23,7 +23,9 @@ bool diverges(const Loop& loop, const Schedule& schedule) {
 }
 
 bool isFree(const Instruction& instruction) {
-  return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst>(instruction);
+  return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, TruncInst,
+             ZExtInst, SExtInst>(instruction) ||
+         (instruction.isTerminator() && instruction.getNumSuccessors() < 2);
 }
 
 Type* valueType(const Instruction& instruction) {

@@ -1,6 +1,5 @@
 #include "compiler/vectorize/linearize.h"
 
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -111,8 +110,7 @@ class Linearizer {
     if (index != 0) takeMask(index);
     builder_.mask = block.mask;
     if (block.may_be_empty && needsGuard(index)) {
-      continueIf(builder_.any(block.mask), following(index, {}),
-                 step.is_rare ? MDBuilder(builder_.getContext()).createUnlikelyBranchWeights() : nullptr);
+      continueIf(builder_.any(block.mask), following(index, {}), step.is_rare ? unlikely(builder_) : nullptr);
       block.may_be_empty = false;
     }
     for (Instruction& instruction : *step.block) {

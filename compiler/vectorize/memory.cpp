@@ -13,6 +13,24 @@ namespace {
 // Beyond this stride, in elements, loading lane by lane takes fewer instructions than shuffling.
 constexpr int64_t kMostInterleaved = 4;
 
+// Whether the value is computed from ids by integer arithmetic that can keep runs of them consecutive.
+bool followsIds(const Value& value, const Shapes& shapes, unsigned depth = 0) {
+  constexpr unsigned kMostDepth = 10;
+  if (!shapes.of(&value).isVarying() || isa<Argument>(value)) return true;
+  const auto& instruction = cast<Instruction>(value);
+  if (depth == kMostDepth || !value.getType()->isIntOrPtrTy() || instruction.mayReadFromMemory()) return false;
+  // A select's condition may be anything; a counter is followed only to where it starts.
+  const unsigned first = isa<SelectInst>(value) ? 1 : 0;
+  const auto follows = [&](const Value* operand) { return followsIds(*operand, shapes, depth + 1); };
+  if (const auto* phi = dyn_cast<PHINode>(&value)) {
+    const Loop* loop = shapes.schedule().loops()[phi->getParent()];
+    return loop != nullptr && loop->getHeader() == phi->getParent() &&
+           !shapes.of(phi->getIncomingValueForBlock(loop->getLoopPreheader())).isUniform() &&
+           follows(phi->getIncomingValueForBlock(loop->getLoopPreheader()));
+  }
+  return all_of(drop_begin(instruction.operand_values(), first), follows);
+}
+
 class Access {
  public:
   Access(LaneBuilder& builder, Instruction& access)
@@ -36,9 +54,14 @@ class Access {
       case AccessPattern::Same: return storeOnce();
       case AccessPattern::Consecutive: return consecutive(builder_.baseOf(pointer_));
       case AccessPattern::Reversed: return builder_.ifAllActive([&] { return reversed(); }, anyhow);
-      case AccessPattern::Interleaved: return builder_.ifAllActive([&] { return interleaved(); }, anyhow);
+      case AccessPattern::Interleaved:
+        return builder_.ifAllActive(
+            [&] {
+              return interleaved(builder_.baseOf(pointer_), *builder_.shapes.of(pointer_).stride / element_bytes_);
+            },
+            anyhow);
       case AccessPattern::Strided: return strided();
-      case AccessPattern::Scattered: return scattered();
+      case AccessPattern::Scattered: return followsIds(*pointer_, builder_.shapes) ? oftenAdjacent() : scattered();
     }
     llvm_unreachable("every pattern is handled");
   }
@@ -92,16 +115,16 @@ class Access {
     return store(builder_.CreateVectorReverse(stored_.front()), first);
   }
 
-  Values interleaved() {
+  // `stride` counts elements.
+  Values interleaved(Value* first, unsigned stride) {
     const unsigned width = builder_.width;
-    Value* first = builder_.baseOf(pointer_);
     if (!isLoad()) {
       return store(
           builder_.CreateShuffleVector(concatenateVectors(builder_, stored_), createInterleaveMask(width, count_)),
           first);
     }
     // The second half is loaded early by the gap after the last lane, which is not ours to read.
-    const unsigned stride = *builder_.shapes.of(pointer_).stride / element_bytes_;
+
     const unsigned gap = stride - count_;
     Type* half = FixedVectorType::get(element_, width / 2 * stride);
     Value* low = load(half, first);
@@ -147,6 +170,25 @@ class Access {
   Value* rootedAddress(Value* scaled_index) {
     Value* root = advance(builder_.baseOf(rooted_->root), rooted_->offset);
     return builder_.CreateGEP(builder_.getIntNTy(8 * addressScale()), root, scaled_index);
+  }
+
+  // Indices such as `id ^ gap`, `id % n` or a clamped id are consecutive in most vectors, and testing for that costs
+  // far less than a gather.
+  Values oftenAdjacent() {
+    const int64_t bytes = count_ * element_bytes_;
+    const int64_t unit = rooted_ ? rooted_->scale : 1;
+    if (bytes % unit != 0 || (count_ > 1 && (!builder_.allActive() || count_ > kMostInterleaved))) return scattered();
+    Value* places = builder_.numbersOf(rooted_ ? rooted_->index : pointer_);
+    Value* steps = builder_.CreateMul(laneNumbers(places->getType()->getScalarType(), builder_.width),
+                                      ConstantInt::get(places->getType(), bytes / unit));
+    Value* starts = builder_.CreateSub(places, steps);
+    Value* start = builder_.CreateExtractElement(starts, builder_.firstActive());
+    Value* strays = builder_.whereActive(builder_.CreateICmpNE(starts, builder_.splat(start)));
+    const auto adjacent = [&] {
+      Value* first = rooted_ ? rootedAddress(scaled(start)) : builder_.CreateIntToPtr(start, pointer_->getType());
+      return count_ == 1 ? consecutive(first) : interleaved(first, count_);
+    };
+    return emitChoice(builder_, builder_.any(strays), [&] { return scattered(); }, adjacent);
   }
 
   Values scattered() {

@@ -203,7 +203,10 @@ Lanes widen(LaneBuilder& builder, Instruction& instruction) {
   if (const auto primitive = calledPrimitive(instruction)) return widenSubGroupCall(builder, instruction, *primitive);
   if (shape.isUniform() || isa<FenceInst>(instruction)) return {.base = emitBase(builder, instruction)};
   if (shape.isAffine()) return {.base = emitBase(builder, instruction), .stride = emitStride(builder, instruction)};
-  if (runsPerLane(instruction, builder.shapes)) return Lanes::varying(builder.replicate(instruction));
+  const auto perLane = [&] { return builder.replicate(instruction); };
+  // With every lane on, an atomic operation is unrolled rather than looped over.
+  if (runsPerLane(instruction, builder.shapes))
+    return Lanes::varying(instruction.isAtomic() ? builder.ifAllActive(perLane, perLane) : perLane());
   if (isa<LoadInst, StoreInst>(instruction)) return Lanes::varying(widenAccess(builder, instruction));
   if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return Lanes::varying({combineAtomic(builder, *update)});
   return Lanes::varying(widenAsVarying(builder, instruction));
