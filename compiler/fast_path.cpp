@@ -85,7 +85,7 @@ void finishEntry(Function& entry, DISubprogram* lines, bool has_scalar_regions, 
 protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo& info,
                                     const protocol::VariantSpec& spec, TargetMachine& machine) {
   Module& module = *kernel.getParent();
-  const VectorUnit unit = vectorUnitOf(machine);
+  const VectorUnit unit = vectorUnitOf(machine, spec.tuning.mimic_avx512);
   LlvmPasses passes(machine, kernel.getContext());
   Remarks remarks(spec.tuning);
   protocol::VariantInfo variant;

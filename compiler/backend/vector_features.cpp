@@ -6,9 +6,9 @@ using namespace llvm;
 
 namespace plumbcl::compiler {
 
-VectorUnit vectorUnitOf(const TargetMachine& machine) {
+VectorUnit vectorUnitOf(const TargetMachine& machine, bool mimic_avx512) {
   const auto has = [&](StringRef features) { return machine.getMCSubtargetInfo()->checkFeatures(features); };
-  if (has("+avx512f,+avx512vl,+avx512bw,+avx512dq")) {
+  if (mimic_avx512 || has("+avx512f,+avx512vl,+avx512bw,+avx512dq")) {
     return {.bits = 512,
             .registers = 32,
             .masked_element_bits = 8,

@@ -7,7 +7,7 @@
 
 namespace plumbcl::compiler {
 
-VectorUnit vectorUnitOf(const llvm::TargetMachine& machine);
+VectorUnit vectorUnitOf(const llvm::TargetMachine& machine, bool mimic_avx512 = false);
 
 // Has the back end use the whole unit for `function`, whatever the processor's tuning would prefer.
 void useWholeVectorUnit(llvm::Function& function, const llvm::TargetMachine& machine);

@@ -47,7 +47,7 @@ PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger)
 
 PLUMBCL_RECORD(Target, features, tune)
 PLUMBCL_RECORD(Facts, local_size, no_global_offset, small_range, small_buffers, disjoint_buffers)
-PLUMBCL_RECORD(Tuning, width, disabled, check_shapes)
+PLUMBCL_RECORD(Tuning, width, disabled, check_shapes, mimic_avx512)
 PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning)
 PLUMBCL_RECORD(Remark, pass, applied, line, message)
 PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, remarks)

@@ -128,6 +128,8 @@ bool parseRun(std::string_view word, RunOptions& options) {
     options.generic = true;
   } else if (word == "-plumbcl-check-shapes") {
     options.tuning.check_shapes = true;
+  } else if (word == "-plumbcl-mimic-avx512") {
+    options.tuning.mimic_avx512 = true;
   } else if (const auto name = after(word, "-plumbcl-isa=")) {
     options.instruction_set = instructionSet(word, *name);
   } else if (const auto digits = after(word, "-plumbcl-width=")) {

@@ -47,6 +47,8 @@ struct Tuning {
   std::vector<std::string> disabled;
   // Trap when a value does not have the shape that the analysis claimed.
   bool check_shapes = false;
+  // Vectorise as for AVX-512, whatever the target. The back end then makes do with the instructions it has.
+  bool mimic_avx512 = false;
 
   auto operator<=>(const Tuning&) const = default;
 };

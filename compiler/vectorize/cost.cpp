@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "compiler/primitives.h"
+#include "compiler/simplify/addresses.h"
 #include "compiler/vectorize/memory.h"
 #include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/widen.h"
@@ -12,6 +14,7 @@ namespace plumbcl::compiler {
 namespace {
 
 constexpr StringLiteral kPass = "vectorize";
+constexpr double kLineCost = 8;
 
 double frequency(const Schedule::Step& step, const LoopInfo& loops) {
   constexpr double kAssumedTrips = 16;
@@ -77,6 +80,16 @@ double widenedCost(Instruction& instruction, const Shapes& shapes, const VectorU
   return isa<LoadInst, StoreInst>(instruction) ? accessCost(instruction, shapes, registers, remarks) : registers;
 }
 
+// In a grid-stride loop, a work-item on its own would fetch a cache line for every element.
+bool sharesCacheLines(Instruction& access, const Loop& loop, const Shapes& shapes) {
+  if (!isa<LoadInst, StoreInst>(access) || !isPlainAccess(access)) return false;
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  const auto rooted = matchRootedAddress(*getLoadStorePointerOperand(&access), access.getDataLayout());
+  const int64_t bytes = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+  return pointer->getType()->getPointerAddressSpace() == kGlobal && shapes.of(pointer).stride == bytes && bytes <= 16 &&
+         !loop.isLoopInvariant(rooted ? rooted->index : pointer);
+}
+
 // Vector registers that a loop holds from one iteration to the next.
 double carriedRegisters(const Loop& loop, const Shapes& shapes, const VectorUnit& unit) {
   double registers = 0;
@@ -110,7 +123,9 @@ double vectorCost(const Shapes& shapes, const VectorUnit& unit, Remarks& remarks
     // Lanes that have left a loop still pay for it.
     const double waste = loop != nullptr && diverges(*loop, schedule) ? 2 : 1;
     for (Instruction& instruction : *step.block) {
-      total += waste * frequency(step, schedule.loops()) * widenedCost(instruction, shapes, unit, remarks);
+      const double gain =
+          loop != nullptr && sharesCacheLines(instruction, *loop, shapes) ? kLineCost * shapes.width() : 0;
+      total += frequency(step, schedule.loops()) * (waste * widenedCost(instruction, shapes, unit, remarks) - gain);
     }
   }
   return total / shapes.width();

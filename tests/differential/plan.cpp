@@ -58,7 +58,7 @@ std::string spell(const Sizes& sizes) {
 
 std::vector<Trial> planTrials(const GeneratedKernel& kernel, uint64_t seed) {
   Random random(~seed);
-  std::vector<std::string> tunings = {"", test::kCheckShapes + anyWidth(random)};
+  std::vector<std::string> tunings = {"", test::kCheckShapes + anyWidth(random), test::kMimicAvx512 + anyWidth(random)};
   for (const unsigned width : {1, 4, 8, 16, 32}) tunings.push_back(test::atWidth(width));
 
   // Compiling costs far more than running, so each variant gets several launches.

@@ -20,6 +20,8 @@ namespace plumbcl::test {
 inline const std::string kReference = " -plumbcl-reference";
 inline const std::string kGeneric = " -plumbcl-generic";
 inline const std::string kCheckShapes = " -plumbcl-check-shapes";
+inline const std::string kSse4 = " -plumbcl-isa=sse4";
+inline const std::string kMimicAvx512 = " -plumbcl-mimic-avx512";
 inline std::string atWidth(unsigned width) { return " -plumbcl-width=" + std::to_string(width); }
 inline std::string without(const std::string& passes) { return " -plumbcl-disable=" + passes; }
 

@@ -1,0 +1,119 @@
+// Kernels at the edges of what the vectorizer assumes.
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "tests/support/system.h"
+#include "tests/support/test_kernel.h"
+
+namespace plumbcl::test {
+namespace {
+
+void expectSameEverywhere(const std::string& body, const Shape& shape = {.global = 96, .local = 48}) {
+  const TestKernel kernel(
+      "kernel void k(global int* out, global const int* in) {\n"
+      "  const int g = get_global_id(0), l = get_local_id(0);\n" +
+          body + "\n}",
+      "", 4);
+  const std::vector<cl_int> expected = kernel.runReference(shape).output;
+  for (const std::string& tuning : {std::string(), kGeneric, kCheckShapes, kSse4, kMimicAvx512, atWidth(32)}) {
+    EXPECT_EQ(kernel.runOptimized(shape, tuning).output, expected) << "with" << tuning;
+  }
+}
+
+TEST(Indices, MayWrapInInactiveLanes) {
+  expectSameEverywhere("uint i = g - 3u; out[2 * g] = 1; if (i < 50) out[2 * g + 1] = in[i];");
+}
+
+TEST(Indices, MayCrossTheSignBitOnTheWayToASmallOffset) {
+  expectSameEverywhere("uint base = 0x7ffffff0u + in[0] % 2; out[g] = in[(size_t)(base + g) - base];");
+}
+
+TEST(Indices, MayWrapBeforeTheyAreScaled) {
+  expectSameEverywhere("uint i = 0x40000000u * (in[0] % 2 + 1) + g; out[g] = ((global const uchar*)in)[4 * i];");
+}
+
+TEST(Pointers, MayBeComparedAndSubtracted) {
+  expectSameEverywhere(R"(
+    global const int* row = in + in[0] % 5;
+    out[g] = 1;
+    for (global const int* p = row + g; p < row + 100; p += 7) out[g] += *p * (p - row);)");
+}
+
+TEST(Division, IsExactAtTheEndsOfTheRange) {
+  expectSameEverywhere(R"(
+    int shared = in[0] % 9 + 2, own = in[g] - 500;
+    out[4 * g] = (INT_MIN + g) / shared + (INT_MAX - g) % -shared;
+    out[4 * g + 1] = (UINT_MAX - g) / (uint)shared + (UINT_MAX - g) / (UINT_MAX - in[1] % 50);
+    out[4 * g + 2] = (INT_MAX - g) / own + (UINT_MAX - g) % (uint)own;
+    out[4 * g + 3] = (short)(g * 683) / (short)own + (ushort)(65535 - g) / (ushort)shared;)");
+}
+
+TEST(ControlFlow, MayEnterALoopAtSeveralPlaces) {
+  expectSameEverywhere(R"(
+    int hops = 4, sum = 0;
+    switch (in[g] & 3) { case 0: goto b; case 1: goto c; }
+    a: sum = 3 * sum + 1;
+    if (l % 5 == 0) goto c;
+    b: sum += 7;
+    if (--hops > 0 && l % 2 == 0) goto a;
+    c: sum ^= 5;
+    if (--hops > 0 && in[1] >= 0) goto b;
+    out[g] = sum;)");
+}
+
+TEST(Barriers, IgnoreWorkItemsThatHaveReturned) {
+  expectSameEverywhere(R"(
+    local int s[48];
+    s[l] = in[g];
+    if (l % 3 == 1) return;
+    for (int round = 0; round < 3; ++round) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int next = s[(l + 3) % 48];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      s[l] += next;
+      if (in[g] % 7 == round) return;
+    }
+    out[g] = s[l];)");
+}
+
+TEST(Waiting, ALockIsTakenByEveryWorkItem) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out) {
+      while (atomic_cmpxchg(&out[0], 0, 1) != 0) {}
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      out[1] += 1;
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      atomic_xchg(&out[0], 0);
+    })");
+  EXPECT_EQ(kernel.runOptimized({.global = 4096, .local = 64}).output[1], 4096);
+}
+
+TEST(Waiting, AGroupMayWaitForTheOneBefore) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out) {
+      int group = get_group_id(0), before = 0;
+      if (get_local_id(0) != 0) return;
+      while (group > 0 && (before = atomic_or(&out[group - 1], 0)) == 0) {}
+      atomic_xchg(&out[group], before + 1);
+    })");
+  std::vector<cl_int> expected(1024);
+  std::iota(expected.begin(), expected.begin() + 64, 1);
+  EXPECT_EQ(kernel.runOptimized({.global = 1024, .local = 16}).output, expected);
+}
+
+TEST(Avx512, UsesWholeRegistersAndMasks) {
+  const TemporaryFolder folder;
+  const std::string path = folder.write("k.cl", R"(
+    kernel void k(global float* out, global const int* in) {
+      int g = get_global_id(0);
+      if (in[g] > 0) out[in[g]] = sqrt(out[g]);
+    })");
+  const Finished compiler = runProcess(
+      {PLUMBCL_HELPER, path, "k", "--emit=asm", "--width=16", "--features=+avx512f,+avx512vl,+avx512bw,+avx512dq"});
+  ASSERT_EQ(compiler.status, 0) << compiler.err;
+  for (const char* text : {"%zmm", "{%k", "vscatterdps"}) EXPECT_NE(compiler.out.find(text), std::string::npos) << text;
+}
+
+}  // namespace
+}  // namespace plumbcl::test

@@ -1,0 +1,129 @@
+// Each transformation fires where it should, holds back where it must, can be switched off, and changes no result.
+#include <gtest/gtest.h>
+
+#include "tests/support/test_kernel.h"
+
+namespace plumbcl::test {
+namespace {
+
+constexpr size_t kIntsPerItem = 16;
+
+struct Example {
+  std::string name;
+  std::string pass;
+  // The body of a kernel that has `out`, `in`, and the ids `g` and `l`.
+  std::string body;
+};
+
+std::ostream& operator<<(std::ostream& out, const Example& example) { return out << example.name; }
+
+TestKernel kernelOf(const Example& example) {
+  return TestKernel(
+      "kernel void k(global int* out, global const int* in) {\n"
+      "  const int g = get_global_id(0), l = get_local_id(0), n = get_global_size(0);\n" +
+          example.body + "\n}",
+      "", kIntsPerItem);
+}
+
+class Fires : public testing::TestWithParam<Example> {};
+
+TEST_P(Fires, AndKeepsTheResult) {
+  const TestKernel kernel = kernelOf(GetParam());
+  for (const size_t local : {33, 64}) {
+    const Shape shape{.global = 5 * local, .local = local};
+    const Outcome optimized = kernel.runOptimized(shape);
+    EXPECT_EQ(optimized.output, kernel.runReference(shape).output) << "local size " << local;
+    EXPECT_TRUE(optimized.applied(GetParam().pass)) << optimized;
+  }
+}
+
+TEST_P(Fires, UnlessSwitchedOff) {
+  const TestKernel kernel = kernelOf(GetParam());
+  const Shape shape{.global = 128, .local = 64};
+  const Outcome optimized = kernel.runOptimized(shape, without(GetParam().pass));
+  EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+  EXPECT_FALSE(optimized.applied(GetParam().pass)) << optimized;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Transformation, Fires,
+    testing::Values(
+        Example{"DivergentLoop", "vectorize",
+                "int x = in[g], steps = 0; while (x > 1) { x /= 3; ++steps; } out[g] = steps;"},
+        Example{"InnerProduct", "interleave",
+                "int sum = 0; for (int i = 0; i < in[0] % 7; ++i) sum += in[i * n + g]; out[g] = sum;"},
+        Example{"BoundsGuard", "speculate", "if (g < n - 13) out[g] = in[g];"},
+        Example{"EdgeClamp", "speculate", "out[g] = in[max(g - 2, 0)] + in[min(g + 2, n - 1)];"},
+        Example{"RowAndColumn", "speculate", "int width = 50 + in[0] % 3; out[g] = in[g % width] * in[g / width];"},
+        Example{"RunTimeMask", "speculate", "out[g] = in[g & (in[0] % 2 * 32 + 31)] + in[g ^ (in[1] % 3 * 16)];"},
+        Example{"Streaming", "fuse-groups", "out[g] = 3 * in[g];"},
+        Example{"CudaStyleId", "global-ids",
+                "int i = get_group_id(0) * get_local_size(0) + get_local_id(0); out[i] = in[i];"},
+        Example{"AccumulationInMemory", "separate-buffers",
+                "for (int i = 0; i < in[0] % 5 + 2; ++i) out[g] += in[g + i];"},
+        Example{"RegisterTile", "unroll-private",
+                "int sum[4] = {0}; for (int i = 0; i < 4; ++i) sum[i] += in[i * n + g] * i; out[g] = sum[1] - sum[3];"},
+        Example{"PrivateArray", "interleave-private",
+                "int a[40]; for (int i = 0; i < 38 + in[0] % 3; ++i) a[i] = g * i; out[g] = a[in[g] % 38];"},
+        Example{"Structs", "bundle-accesses",
+                "out[2 * g] = in[3 * g] + in[3 * g + 1]; out[2 * g + 1] = in[3 * g + 2];"},
+        Example{"RowWalk", "unroll-rows",
+                "int sum = 0, length = 9 + in[0] % 7; for (int i = 0; i < length; ++i) sum = 3 * sum + in[g * length + "
+                "i]; out[g] = sum;"},
+        Example{"TreeReduction", "narrow-regions", R"(
+          local int s[64];
+          s[l] = in[g];
+          for (int gap = 16; gap > 0; gap /= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (l < gap) s[l] += s[l + gap];
+          }
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[g] = s[0];)"},
+        Example{"LocalCounter", "local-atomics", R"(
+          local int count;
+          if (l == 0) count = 0;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          if (in[g] > 500) atomic_inc(&count);
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[g] = count;)"},
+        Example{"Histogram", "tally-atomics", "atomic_add(&out[in[g] % 100], g); atomic_dec(&out[7]);"},
+        Example{"HistogramBeyondTheTable", "tally-atomics", "atomic_max(&out[in[g] * 16 * n / 1000], g - 9);"}),
+    testing::PrintToStringParamName());
+
+class HoldsBack : public testing::TestWithParam<Example> {};
+
+TEST_P(HoldsBack, AndKeepsTheResult) {
+  const TestKernel kernel = kernelOf(GetParam());
+  const Shape shape{.global = 192, .local = 64};
+  const Outcome optimized = kernel.runOptimized(shape);
+  EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+  EXPECT_FALSE(optimized.applied(GetParam().pass)) << optimized;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Transformation, HoldsBack,
+    testing::Values(Example{"GuardAfterAWrite", "speculate", "out[g] += 1; if (g < in[0] % 100) out[n + g] = 2;"},
+                    Example{"BoundaryThatALoopSweeps", "speculate",
+                            "int sum = 0; for (int i = 0; i < n; ++i) if (i != g) sum += in[i]; out[g] = sum;"},
+                    Example{"LocalId", "fuse-groups", "out[g] = l;"},
+                    Example{"BothSidesWrite", "narrow-regions", "if (l < 5) out[g] = in[g]; else out[n + g] = 1;"},
+                    Example{"ResultIsUsed", "tally-atomics", "if (atomic_inc(&out[g]) != 0) atomic_inc(&out[g]);"},
+                    Example{"MixedOperations", "tally-atomics", "atomic_add(&out[g], 5); atomic_min(&out[g], 3);"},
+                    Example{"BufferIsAlsoWritten", "tally-atomics", "atomic_add(&out[g], 5); out[g] *= 2;"},
+                    Example{
+                        "RetryLoop", "vectorize",
+                        "int seen; do seen = out[0]; while (atomic_cmpxchg(&out[0], seen, seen + in[g]) != seen);"}),
+    testing::PrintToStringParamName());
+
+TEST(SeparateBuffers, HoldsBackWhenOneBufferIsPassedTwice) {
+  const Buffer<int> both(std::vector<int>(64, 1));
+  const Program program(R"(
+    kernel void k(global int* to, global int* from, int rounds) {
+      for (int i = 0; i < rounds; ++i) to[get_global_id(0)] += from[get_global_id(0)];
+    })");
+  EXPECT_FALSE(program.kernel().run({.global = 64}, both, both, 5).applied("separate-buffers"));
+  EXPECT_EQ(both.read(), std::vector<int>(64, 32));
+}
+
+}  // namespace
+}  // namespace plumbcl::test
