@@ -13,20 +13,27 @@
 #define IDENTITY_or(T) ((T)0)
 #define IDENTITY_xor(T) ((T)0)
 
-#define DEFINE_COMBINE_INTEGERS(T)                                           \
-  HELPER T combine_add(T a, T b) { return (ulong)a + (ulong)b; }             \
-  HELPER T combine_mul(T a, T b) { return (ulong)a * (ulong)b; }             \
-  HELPER T combine_min(T a, T b) { return __builtin_elementwise_min(a, b); } \
-  HELPER T combine_max(T a, T b) { return __builtin_elementwise_max(a, b); } \
-  HELPER T combine_and(T a, T b) { return a & b; }                           \
-  HELPER T combine_or(T a, T b) { return a | b; }                            \
-  HELPER T combine_xor(T a, T b) { return a ^ b; }
-EACH_INTEGER(DEFINE_COMBINE_INTEGERS)
+// The library is built with wrapping arithmetic.
+#define DEFINE_COMBINE_NUMBERS(T, N)                        \
+  HELPER T##N combine_add(T##N a, T##N b) { return a + b; } \
+  HELPER T##N combine_mul(T##N a, T##N b) { return a * b; }
+
+#define DEFINE_COMBINE_INTEGERS(T, N)                                                 \
+  DEFINE_COMBINE_NUMBERS(T, N)                                                        \
+  HELPER T##N combine_min(T##N a, T##N b) { return __builtin_elementwise_min(a, b); } \
+  HELPER T##N combine_max(T##N a, T##N b) { return __builtin_elementwise_max(a, b); } \
+  HELPER T##N combine_and(T##N a, T##N b) { return a & b; }                           \
+  HELPER T##N combine_or(T##N a, T##N b) { return a | b; }                            \
+  HELPER T##N combine_xor(T##N a, T##N b) { return a ^ b; }
 
 // min and max ignore a NaN.
-#define DEFINE_COMBINE_FLOATS(T)                                          \
-  HELPER T combine_add(T a, T b) { return a + b; }                        \
-  HELPER T combine_mul(T a, T b) { return a * b; }                        \
-  HELPER T combine_min(T a, T b) { return ((b < a) | (a != a)) ? b : a; } \
-  HELPER T combine_max(T a, T b) { return ((b > a) | (a != a)) ? b : a; }
-EACH_FLOAT(DEFINE_COMBINE_FLOATS)
+#define DEFINE_COMBINE_FLOATS(T, N)                                                \
+  DEFINE_COMBINE_NUMBERS(T, N)                                                     \
+  HELPER T##N combine_min(T##N a, T##N b) { return ((b < a) | (a != a)) ? b : a; } \
+  HELPER T##N combine_max(T##N a, T##N b) { return ((b > a) | (a != a)) ? b : a; }
+
+#define DEFINE_COMBINE(N) EACH_INTEGER(DEFINE_COMBINE_INTEGERS, N) EACH_FLOAT(DEFINE_COMBINE_FLOATS, N)
+DEFINE_COMBINE()
+DEFINE_COMBINE(2)
+DEFINE_COMBINE(4)
+DEFINE_COMBINE(8)

@@ -1,45 +1,67 @@
 // Work-group collective functions. Each work-item leaves its value in a word of its own; between two barriers the first
-// work-item combines them in the order of their ids.
+// work-item combines them, always in the same order.
 //
 // After the second barrier a work-item reads only its own word or the last one, and before the first it writes only its
 // own. So one collective may follow another with no barrier between.
 #include "kernel-lib/abi/launch.h"
 #include "kernel-lib/support/combine.h"
 #include "kernel-lib/support/group.h"
+#include "kernel-lib/vector-data/access.h"
 
 enum { kResultWord = kPlumbMaxWorkGroupSize };
 
 #define WRITE(T, word, value) (__plumb_collective_memory()[word] = AS(UNSIGNED(T), value))
 #define READ(T, word) AS(T, (UNSIGNED(T))__plumb_collective_memory()[word])
+#define READ_EIGHT(T, word) \
+  AS(T##8, __builtin_convertvector(load8(__plumb_collective_memory() + (word)), JOIN(UNSIGNED(T), 8)))
 
-// `step` runs for each i from 1 on, with `before` and `total` the combination of the values up to i - 1 and up to i.
-#define COMBINE_IN_ORDER(T, operation, x, step, finish) \
-  WRITE(T, localLinearId(), x);                         \
-  __plumb_barrier();                                    \
-  if (localLinearId() == 0) {                           \
-    T total = READ(T, 0);                               \
-    for (size_t i = 1; i < localLinearSize(); ++i) {    \
-      const T before = total;                           \
-      total = combine_##operation(before, READ(T, i));  \
-      step;                                             \
-    }                                                   \
-    finish;                                             \
-  }                                                     \
+// Runs `statement` once, when all have left their `x`, and has the others wait for it.
+#define ON_FIRST_WORK_ITEM(T, x, statement) \
+  WRITE(T, localLinearId(), x);             \
+  __plumb_barrier();                        \
+  if (localLinearId() == 0) statement;      \
   __plumb_barrier()
 
-#define DEFINE_OPERATION(T, operation)                                                            \
-  BUILTIN T work_group_reduce_##operation(T x) {                                                  \
-    COMBINE_IN_ORDER(T, operation, x, , WRITE(T, kResultWord, total));                            \
-    return READ(T, kResultWord);                                                                  \
-  }                                                                                               \
-  BUILTIN T work_group_scan_inclusive_##operation(T x) {                                          \
-    COMBINE_IN_ORDER(T, operation, x, WRITE(T, i, total), );                                      \
-    return READ(T, localLinearId());                                                              \
-  }                                                                                               \
-  BUILTIN T work_group_scan_exclusive_##operation(T x) {                                          \
-    COMBINE_IN_ORDER(T, operation, x, WRITE(T, i, before), WRITE(T, 0, IDENTITY_##operation(T))); \
-    return READ(T, localLinearId());                                                              \
+// Eight running totals side by side, since each addition to a single one would wait for the last.
+#define DEFINE_REDUCTION(T, operation)                                                           \
+  HELPER T total_##operation##_##T(size_t count) {                                               \
+    T total = READ(T, 0);                                                                        \
+    size_t i = 1;                                                                                \
+    if (count >= 8) {                                                                            \
+      T##8 eight = READ_EIGHT(T, 0);                                                             \
+      for (i = 8; i + 8 <= count; i += 8) eight = combine_##operation(eight, READ_EIGHT(T, i));  \
+      const T##4 four = combine_##operation(eight.lo, eight.hi);                                 \
+      const T##2 two = combine_##operation(four.lo, four.hi);                                    \
+      total = combine_##operation(two.lo, two.hi);                                               \
+    }                                                                                            \
+    for (; i < count; ++i) total = combine_##operation(total, READ(T, i));                       \
+    return total;                                                                                \
+  }                                                                                              \
+  BUILTIN T work_group_reduce_##operation(T x) {                                                 \
+    ON_FIRST_WORK_ITEM(T, x, WRITE(T, kResultWord, total_##operation##_##T(localLinearSize()))); \
+    return READ(T, kResultWord);                                                                 \
   }
+
+#define DEFINE_SCANS(T, operation)                                              \
+  HELPER void scan_##operation##_##T(size_t count, bool inclusive) {            \
+    T total = READ(T, 0);                                                       \
+    if (!inclusive) WRITE(T, 0, IDENTITY_##operation(T));                       \
+    for (size_t i = 1; i < count; ++i) {                                        \
+      const T before = total;                                                   \
+      total = combine_##operation(before, READ(T, i));                          \
+      WRITE(T, i, inclusive ? total : before);                                  \
+    }                                                                           \
+  }                                                                             \
+  BUILTIN T work_group_scan_inclusive_##operation(T x) {                        \
+    ON_FIRST_WORK_ITEM(T, x, scan_##operation##_##T(localLinearSize(), true));  \
+    return READ(T, localLinearId());                                            \
+  }                                                                             \
+  BUILTIN T work_group_scan_exclusive_##operation(T x) {                        \
+    ON_FIRST_WORK_ITEM(T, x, scan_##operation##_##T(localLinearSize(), false)); \
+    return READ(T, localLinearId());                                            \
+  }
+
+#define DEFINE_OPERATION(T, operation) DEFINE_REDUCTION(T, operation) DEFINE_SCANS(T, operation)
 
 // An id outside the group gives an undefined value, but no stray access.
 #define DEFINE_BROADCAST(T)                                               \

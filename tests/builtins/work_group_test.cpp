@@ -26,7 +26,7 @@ TEST_P(WorkGroupCollectives, FollowEachOtherWithoutABarrier) {
 }
 
 TEST(WorkGroupSums, WorkAtAnyGroupSize) {
-  for (size_t size : {1, 33, 256}) {
+  for (size_t size : {1, 7, 8, 256}) {
     std::vector<Collective> collectives = reductionsAndScans("work_group_", {operationsOn(kInt, false).front()});
     collectives.push_back(
         {"work_group_broadcast(x, get_local_size(0) - 1)", [](const Team& team) { return team.values.back(); }});
