@@ -11,7 +11,11 @@
 
 namespace plumbcl::icd {
 
-Platform& lookupPlatform(cl_platform_id handle) { return handle ? *lookup<Platform>(handle) : Platform::instance(); }
+Platform& lookupPlatform(cl_platform_id handle) {
+  Platform& platform = Platform::instance();
+  if (handle && handle != platform.handle()) failInvalidHandle(Kind::Platform, handle, CL_INVALID_PLATFORM);
+  return platform;
+}
 
 std::span<const Ref<Device>> devicesOfType(const Platform& platform, cl_device_type type) {
   constexpr cl_device_type kKnown = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |

@@ -51,9 +51,10 @@ cl_int refuseForeign() { return CL_INVALID_OPERATION; }
 
 void refuseUnfilledSlots(cl_icd_dispatch& table) {
   // Pipes, queues on the device, and intermediate languages.
-  refuseWith<CL_INVALID_OPERATION>(table.clCreatePipe, table.clGetPipeInfo, table.clSetDefaultDeviceCommandQueue,
+  refuseWith<CL_INVALID_OPERATION>(table.clCreatePipe, table.clSetDefaultDeviceCommandQueue,
                                    table.clCreateProgramWithIL, table.clSetProgramSpecializationConstant,
                                    table.clSetProgramReleaseCallback);
+  refuseWith<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
 
   // Sharing with OpenGL and EGL, and the forerunner of sub-devices.
   refuseWith<CL_INVALID_CONTEXT>(table.clCreateFromGLBuffer, table.clCreateFromGLTexture, table.clCreateFromGLTexture2D,

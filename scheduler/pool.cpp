@@ -1,6 +1,7 @@
 #include "scheduler/pool.h"
 
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "scheduler/mutex.h"
@@ -27,6 +28,8 @@ struct Place {
   Seat* seat = nullptr;
 };
 thread_local Place current;
+
+bool isFitToWork() { return !current.seat && freeStackBytes() >= Pool::kWaiterStackBytes; }
 
 // Guarded by graph_mutex.
 Pool* newest_pool = nullptr;
@@ -141,27 +144,36 @@ void Pool::spread(Seat& seat, const Split& split, RangeBody body) {
   job.finish();
 }
 
-Seat* Pool::borrowSeat() {
-  const bool may_work = waiters_ == Waiters::Work && !current.seat && freeStackBytes() >= kWaiterStackBytes;
-  return may_work ? crew_.borrowSeat() : nullptr;
-}
+Seat* Pool::borrowSeat() { return waiters_ == Waiters::Work && isFitToWork() ? crew_.borrowSeat() : nullptr; }
 
 bool Pool::tryRunAtOnce(Task& task, std::unique_lock<GlobalMutex>& lock) {
+  // An instant task goes ahead without a seat, so that a long kernel does not hold up other queues' small transfers.
   Seat* seat = borrowSeat();
-  if (!seat) return false;
-  {
-    const Sitting sitting(*this, *seat);
+  if (!seat && !(task.traits_.instant && isFitToWork())) return false;
+  std::optional<Sitting> sitting;
+  if (seat) {
+    sitting.emplace(*this, *seat);
     seat->task = &task;
-    task.advance(Task::kReady);
-    task.advance(Task::kRunning);
-    lock.unlock();
-    const int outcome = task.execute();
-    lock.lock();
-    seat->task = nullptr;
-    Task::Farewell farewell = task.finish(outcome, nullptr);
-    lock.unlock();
-    farewell.deliver();
+  } else {
+    task.next_ = std::exchange(standing_, &task);
   }
+  task.advance(Task::kReady);
+  task.advance(Task::kRunning);
+  lock.unlock();
+  const int outcome = task.execute();
+
+  lock.lock();
+  if (seat) {
+    seat->task = nullptr;
+  } else {
+    Task** link = &standing_;
+    while (*link != &task) link = &(*link)->next_;
+    *link = task.next_;
+  }
+  Task::Farewell farewell = task.finish(outcome, nullptr);
+  lock.unlock();
+  farewell.deliver();
+  sitting.reset();
   if (offersWork()) crew_.watch();
   return true;
 }
@@ -237,6 +249,7 @@ void Pool::forgetThreads() {
     for (const auto& seat : pool->crew_.seats()) {
       if (seat->task && seat.get() != current.seat) lost.push_back(seat->task);
     }
+    for (Task* task = std::exchange(pool->standing_, nullptr); task; task = task->next_) lost.push_back(task);
     pool->crew_.forgetThreads(current.seat);
     pool->open_jobs_ = 0;
   }

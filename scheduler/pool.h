@@ -75,6 +75,8 @@ class Pool {
 
   alignas(64) Task* ready_ = nullptr;
   Task** ready_end_ = &ready_;
+  // Instant tasks that are running without a seat.
+  Task* standing_ = nullptr;
   alignas(64) std::atomic<uint64_t> submissions_{0};
 
   // What idle workers poll: the sequence number of the first ready task, or 0, and the jobs that admit helpers.

@@ -23,17 +23,13 @@ std::atomic<int>* newSharedInts(size_t count) {
 }
 
 TEST(Kernels, ThatCannotLoopRunInsideTheEnqueue) {
-  inFreshProcess([] {
-    // A seat is then always free.
-    setenv("PLUMBCL_THREADS", "4", 1);
-    const Buffer<int> out(64);
-    const Kernel kernel = Program("kernel void k(global int* out) { out[get_global_id(0)] += 1; }").kernel();
-    ASSERT_EQ(kernel.run({.global = 64}, out).executor, "optimised");
-    OwnedEvent event;
-    check(kernel.enqueue({.global = 64}, event.receive()), "enqueue");
-    EXPECT_EQ(statusOf(event), CL_COMPLETE);
-    EXPECT_THAT(out.read(), testing::Each(2));
-  });
+  const Buffer<int> out(64);
+  const Kernel kernel = Program("kernel void k(global int* out) { out[get_global_id(0)] += 1; }").kernel();
+  ASSERT_EQ(kernel.run({.global = 64}, out).executor, "optimised");
+  OwnedEvent event;
+  check(kernel.enqueue({.global = 64}, event.receive()), "enqueue");
+  EXPECT_EQ(statusOf(event), CL_COMPLETE);
+  EXPECT_THAT(out.read(), testing::Each(2));
 }
 
 TEST(Kernels, ThatWereBriefButCanLoopNeverBlockTheEnqueue) {

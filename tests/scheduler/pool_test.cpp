@@ -215,6 +215,17 @@ TEST(Pool, AWaiterLeavesOtherStreamsWorkAlone) {
   }
 }
 
+TEST(Pool, RunsInstantTasksWhileEverySeatIsBusy) {
+  Stream busy(poolOf(1));
+  std::latch running(1);
+  std::latch released(1);
+  submit(busy, doing([&] { running.count_down(), released.wait(); }));
+  running.wait();
+  Stream other(poolOf(1));
+  EXPECT_TRUE(submit(other, doing([&] { released.count_down(); }, {.instant = true}))->finished());
+  busy.finish();
+}
+
 TEST(Pool, RunsUnorderedTasksSideBySide) {
   Stream stream(poolOf(4));
   std::latch all_running(4);
