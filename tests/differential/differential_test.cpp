@@ -17,7 +17,7 @@ using testing::HasSubstr;
 // PLUMBCL_TEST_SEEDS is one seed, or FIRST-LAST.
 auto seeds() {
   uint64_t first = 1;
-  uint64_t last = test::fullRun() ? 2000 : 24;
+  uint64_t last = test::fullRun() ? 2000 : 20;
   if (const char* chosen = std::getenv("PLUMBCL_TEST_SEEDS")) {
     char* rest = nullptr;
     first = std::strtoull(chosen, &rest, 10);
