@@ -1,7 +1,6 @@
 """Debian's OpenCL programs, unmodified, through the system's loader."""
 
 import re
-import subprocess
 
 import pytest
 
@@ -16,46 +15,20 @@ def test_clinfo_gets_an_answer_to_every_query(run):
     assert re.findall(r".*(?:: error -?\d+|size mismatch).*", result.stdout) == []
 
 
-def clblast_results(routine, *arguments):
-    """Yields each precision's name and its counts of passed and failed checks, as the program gets to them."""
-    with subprocess.Popen([f"clblast_test_x{routine}", *arguments], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            for coloured in process.stdout:
-                line = re.sub(r"\x1b\[\d+m", "", coloured)
-                # It counts a kernel that does not compile as skipped, and marks it with a backslash.
-                assert not re.fullmatch(r"\s+[-:.o]*\\\S*\s*", line)
-                if match := re.search(r"tests for the '(\w+)' routine", line):
-                    name = match[1]
-                elif match := re.search(r"(\d+) test\(s\) passed", line):
-                    passed = int(match[1])
-                elif match := re.search(r"(\d+) test\(s\) failed", line):
-                    yield name, passed, int(match[1])
-            assert process.wait() == 0
-        finally:
-            process.kill()
-
-
-def check_clblast(routine, precisions, *arguments):
-    """Stops the program after the last of the precisions."""
-    wanted = [(precision + routine).upper() for precision in precisions]
-    for name, passed, failed in clblast_results(routine, *arguments):
-        assert failed == 0, name
-        if name in wanted and passed > 0:
-            wanted.remove(name)
-        if not wanted:
-            return
-    pytest.fail(f"no check of {wanted} passed")
-
-
-@pytest.mark.parametrize(("routine", "precisions"), [("axpy", "sd"), ("dot", "sd"), ("gemm", "s")])
-def test_clblast_slice(routine, precisions):
-    check_clblast(routine, precisions)
-
-
-@pytest.mark.full
-@pytest.mark.parametrize(("routine", "precisions"), [("axpy", "sdcz"), ("dot", "sd"), ("gemm", "sdcz")])
-def test_clblast_whole(routine, precisions):
-    check_clblast(routine, precisions)
+@pytest.mark.parametrize(
+    "arguments", [[], pytest.param(["-full_test"], marks=pytest.mark.full)], ids=["slice", "whole"]
+)
+@pytest.mark.parametrize(("routine", "precisions"), [("AXPY", "SDCZH"), ("DOT", "SDH"), ("GEMM", "SDCZH")])
+def test_clblast(run, routine, precisions, arguments):
+    result = run(f"clblast_test_x{routine.lower()}", *arguments)
+    output = re.sub(r"\x1b\[\d+m", "", result.stdout)
+    counts = re.findall(r"the '(\w+)' routine.*?(\d+) test\(s\) passed.*?(\d+) test\(s\) failed", output, re.DOTALL)
+    assert {name: int(failed) for name, passed, failed in counts if int(passed)} == {
+        precision + routine: 0 for precision in precisions
+    }
+    # It counts a kernel that does not compile as skipped, and marks it with a backslash.
+    assert not re.search(r"^ +[-:.o]*\\\S*$", output, re.MULTILINE)
+    assert result.returncode == 0
 
 
 @pytest.mark.full
