@@ -151,6 +151,8 @@ class Linearizer {
     BasicBlock& block = *schedule_.steps()[index].block;
     const BasicBlock* target = block.getSingleSuccessor();
     if (check_ || (target != nullptr && schedule_.loops().isLoopHeader(target))) return true;
+    // The test for a rare block is not mispredicted.
+    if (schedule_.steps()[index].is_rare) return true;
     return static_cast<size_t>(std::distance(block.getFirstNonPHIIt(), block.end())) > kMostUnguardedInstructions ||
            !all_of(block, [&](const Instruction& instruction) { return mayRunWithoutLanes(instruction, shapes_); });
   }
