@@ -17,6 +17,8 @@ constexpr unsigned kSpareSlots = 16;
 // So that a run of fused groups is under 2^31 work-items long.
 constexpr uint64_t kMostFusedGroups = (uint64_t{1} << 30) / kPlumbMaxWorkGroupSize;
 
+constexpr uint64_t kStackedRows = 16;
+
 // Slots that a frame has whatever the group's size.
 unsigned fixedSlots(const KernelCode& kernel) { return kernel.layout.has_barriers ? kSpareSlots : kernel.width(); }
 
@@ -157,28 +159,37 @@ class EntryBuilder {
     emitLoop(builder_, first, end, [&](Value* group) {
       std::array<Value*, 3> ids{};
       for (auto [id, counter] : zip(ids, counters)) id = builder_.CreateLoad(wide, counter);
-      Value* count = builder_.getInt64(1);
-      if (kernel_.layout.fused) {
-        count = minimum(minimum(builder_.CreateSub(num_groups_[0], ids[0]), builder_.CreateSub(end, group)),
-                        builder_.getInt64(kMostFusedGroups));
-      }
-      describeGroup(ids, count);
+      const std::array<Value*, 3> counts = groupsAtOnce(ids, builder_.CreateSub(end, group));
+      describeGroup(ids, counts);
       emitRegions();
-      Value* carry = count;
+      Value* carry = builder_.getTrue();
       for (unsigned dimension = 0; dimension < 3; ++dimension) {
-        Value* next = builder_.CreateAdd(ids[dimension], carry);
-        Value* wraps = builder_.CreateICmpEQ(next, num_groups_[dimension]);
-        builder_.CreateStore(builder_.CreateSelect(wraps, builder_.getInt64(0), next), counters[dimension]);
-        carry = builder_.CreateZExt(wraps, wide);
+        Value* next =
+            builder_.CreateAdd(ids[dimension], builder_.CreateSelect(carry, counts[dimension], builder_.getInt64(0)));
+        carry = builder_.CreateICmpEQ(next, num_groups_[dimension]);
+        builder_.CreateStore(builder_.CreateSelect(carry, builder_.getInt64(0), next), counters[dimension]);
       }
-      return builder_.CreateAdd(group, count);
+      return builder_.CreateAdd(group, builder_.CreateMul(counts[0], counts[1]));
     });
   }
 
-  void describeGroup(ArrayRef<Value*> ids, Value* fused_count) {
+  // How many groups to fuse in each dimension. Whole rows of flat groups are stacked too, so that tiles have rows to
+  // use.
+  std::array<Value*, 3> groupsAtOnce(ArrayRef<Value*> ids, Value* left) {
+    Value* one = builder_.getInt64(1);
+    if (!kernel_.layout.fused) return {one, one, one};
+    const auto toEdge = [&](unsigned dimension) { return builder_.CreateSub(num_groups_[dimension], ids[dimension]); };
+    Value* across = minimum(minimum(toEdge(0), left), builder_.getInt64(kMostFusedGroups));
+    if (kernel_.code.front().tile_rows == 0) return {across, one, one};
+    Value* wanted = builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt64(kStackedRows - 1), local_size_[1]), one);
+    Value* down = minimum(minimum(toEdge(1), builder_.CreateUDiv(left, across)), wanted);
+    return {across, builder_.CreateSelect(builder_.CreateICmpEQ(across, num_groups_[0]), down, one), one};
+  }
+
+  void describeGroup(ArrayRef<Value*> ids, ArrayRef<Value*> counts) {
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       Value* start = builder_.CreateMul(ids[dimension], local_size_[dimension]);
-      Value* size = dimension == 0 ? builder_.CreateMul(local_size_[0], fused_count) : local_size_[dimension];
+      Value* size = builder_.CreateMul(local_size_[dimension], counts[dimension]);
       if (kernel_.facts.local_size[dimension] == 0)
         size = minimum(size, builder_.CreateSub(global_size_[dimension], start));
       box_.size[dimension] = builder_.CreateTrunc(size, builder_.getInt32Ty());

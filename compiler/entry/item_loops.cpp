@@ -35,7 +35,7 @@ class ItemLoops {
   Value* minimum(Value* a, Value* b) { return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b); }
 
   void emitRows(unsigned dimension) {
-    if (dimension == layout_.dimension) return emitRow();
+    if (dimension == layout_.dimension || (dimension == 1 && code_.tile_rows != 0)) return emitRow();
     if (box_.size[dimension] == builder_.getInt32(1)) return emitRows(dimension - 1);
     emitLoop(builder_, builder_.getInt32(0), box_.size[dimension], [&](Value* id) {
       ids_[dimension] = id;
@@ -46,24 +46,45 @@ class ItemLoops {
 
   // At least one vector runs even when `limit_` is zero, so that the shared values get written.
   void emitRow() {
-    const unsigned step = code_.width();
     BranchInst* repeat = emitLoop(builder_, builder_.getInt32(0), limit_, [&](Value* position) {
-      if (code_.full.function == nullptr) {
-        runPartial(position);
-      } else if (code_.partial.function == nullptr) {
-        runFull(position);
-      } else {
-        const auto rest = [&] {
-          emitLoop(builder_, position, minimum(plus(position, step), limit_), [&](Value* start) {
-            runPartial(start);
-            return plus(start, code_.partial.width);
-          });
-        };
-        emitIf(builder_, builder_.CreateNot(runFull(position)), rest, unlikely(builder_));
-      }
-      return plus(position, step);
+      code_.tile_rows != 0 ? runColumn(position) : runStep(position);
+      return plus(position, code_.width());
     });
     describe(*repeat);
+  }
+
+  void runStep(Value* position) {
+    if (code_.full.function == nullptr) return runPartial(position);
+    Value* done = runWhole(code_.full, position);
+    if (code_.partial.function == nullptr) return;
+    const auto rest = [&] {
+      emitLoop(builder_, position, minimum(plus(position, code_.width()), limit_), [&](Value* start) {
+        runPartial(start);
+        return plus(start, code_.partial.width);
+      });
+    };
+    emitIf(builder_, builder_.CreateNot(done), rest, unlikely(builder_));
+  }
+
+  // Tiles go down a column, which keeps what the rows share in the cache.
+  void runColumn(Value* position) {
+    emitLoop(builder_, builder_.getInt32(0), box_.size[1], [&](Value* first) {
+      Value* end = plus(first, code_.tile_rows);
+      ids_[1] = first;
+      const auto tile = [&] { return Values{runWhole(code_.tile, position)}; };
+      const auto refuse = [&] { return Values{builder_.getFalse()}; };
+      Value* done =
+          emitChoice(builder_, builder_.CreateICmpULE(end, box_.size[1]), tile, refuse, likely(builder_)).front();
+      const auto rowByRow = [&] {
+        emitLoop(builder_, first, minimum(end, box_.size[1]), [&](Value* row) {
+          ids_[1] = row;
+          runStep(position);
+          return plus(row, 1);
+        });
+      };
+      emitIf(builder_, builder_.CreateNot(done), rowByRow, unlikely(builder_));
+      return end;
+    });
   }
 
   void describe(BranchInst& repeat) {
@@ -80,8 +101,7 @@ class ItemLoops {
   }
 
   // Returns whether it ran.
-  Value* runFull(Value* position) {
-    const RegionCode::Version& full = code_.full;
+  Value* runWhole(const RegionCode::Version& full, Value* position) {
     const auto refuse = [&] { return Values{builder_.getFalse()}; };
     const auto call = [&] {
       Value* done = builder_.CreateCall(full.function, arguments(*full.function, position, full.width));

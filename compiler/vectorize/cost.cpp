@@ -1,5 +1,6 @@
 #include "compiler/vectorize/cost.h"
 
+#include <bit>
 #include <cmath>
 
 #include "compiler/primitives.h"
@@ -14,7 +15,9 @@ namespace plumbcl::compiler {
 namespace {
 
 constexpr StringLiteral kPass = "vectorize";
+// Of fetching a cache line, and of an iteration's wait for the floating-point result of the one before.
 constexpr double kLineCost = 8;
+constexpr double kRecurrenceCost = 3;
 
 double frequency(const Schedule::Step& step, const LoopInfo& loops) {
   constexpr double kAssumedTrips = 16;
@@ -90,15 +93,21 @@ bool sharesCacheLines(Instruction& access, const Loop& loop, const Shapes& shape
          !loop.isLoopInvariant(rooted ? rooted->index : pointer);
 }
 
-// Vector registers that a loop holds from one iteration to the next.
-double carriedRegisters(const Loop& loop, const Shapes& shapes, const VectorUnit& unit) {
-  double registers = 0;
-  for (const PHINode& phi : loop.getHeader()->phis()) {
-    if (shapes.of(&phi).isVarying())
-      registers += registersFor(phi.getType(), shapes.width(), phi.getDataLayout(), unit);
+// The most vector registers that a loop holds from one iteration to the next.
+double carriedRegisters(const Shapes& shapes, const VectorUnit& unit) {
+  double most = 0;
+  for (const Loop* loop : shapes.schedule().loops().getLoopsInPreorder()) {
+    double registers = 0;
+    for (const PHINode& phi : loop->getHeader()->phis()) {
+      if (shapes.of(&phi).isVarying())
+        registers += registersFor(phi.getType(), shapes.width(), phi.getDataLayout(), unit);
+    }
+    most = std::max(most, registers);
   }
-  return registers;
+  return most;
 }
+
+size_t sizeOf(const Schedule& schedule) { return schedule.steps().front().block->getParent()->getInstructionCount(); }
 
 }  // namespace
 
@@ -106,6 +115,9 @@ double scalarCost(Function& region, const VectorUnit& unit) {
   const Schedule schedule(region);
   double total = 0;
   for (const Schedule::Step& step : schedule.steps()) {
+    const auto isReal = [](const PHINode& phi) { return phi.getType()->isFPOrFPVectorTy(); };
+    if (schedule.loops().isLoopHeader(step.block) && any_of(step.block->phis(), isReal))
+      total += frequency(step, schedule.loops()) * kRecurrenceCost;
     for (const Instruction& instruction : make_filter_range(*step.block, std::not_fn(isFree))) {
       const double registers = registersFor(valueType(instruction), 1, region.getDataLayout(), unit);
       total += frequency(step, schedule.loops()) * ownCost(instruction) * registers;
@@ -133,25 +145,28 @@ double vectorCost(const Shapes& shapes, const VectorUnit& unit, Remarks& remarks
 
 unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
   constexpr size_t kLongRegion = 2000;
-  size_t size = 0;
+  const Schedule& schedule = shapes.schedule();
   size_t scattered = 0;
-  for (const Schedule::Step& step : shapes.schedule().steps()) {
-    size += step.block->size();
+  for (const Schedule::Step& step : schedule.steps()) {
     scattered += count_if(*step.block, [&](Instruction& access) {
       return isa<LoadInst, StoreInst>(access) && isPlainAccess(access) &&
              patternOf(access, shapes) >= AccessPattern::Strided;
     });
   }
-  if (size > kLongRegion || scattered > 8) return 1;
-  double carried = 0;
-  bool thins_out = false;
-  for (const Loop* loop : shapes.schedule().loops().getLoopsInPreorder()) {
-    carried = std::max(carried, carriedRegisters(*loop, shapes, unit));
-    thins_out |= diverges(*loop, shapes.schedule());
-  }
+  const double carried = carriedRegisters(shapes, unit);
+  if (sizeOf(schedule) > kLongRegion || scattered > 8 || carried > unit.registers / 2.0) return 1;
   // The longest-running lane sets the time of a divergent loop, and more lanes make that longer.
-  if (carried > unit.registers / 2.0) return 1;
+  const bool thins_out =
+      any_of(schedule.loops().getLoopsInPreorder(), [&](const Loop* loop) { return diverges(*loop, schedule); });
   return thins_out || scattered != 0 || carried > unit.registers / 5.0 ? 2 : 4;
+}
+
+unsigned chooseTileRows(const Shapes& shapes, const VectorUnit& unit, unsigned width) {
+  constexpr size_t kLongRegion = 400;
+  constexpr unsigned kMostRows = 4;
+  if (sizeOf(shapes.schedule()) > kLongRegion) return 1;
+  const double per_row = std::max(carriedRegisters(shapes, unit), 1.0) * width / shapes.width();
+  return std::bit_floor(std::clamp<unsigned>(unit.registers / 2.0 / per_row, 1, kMostRows));
 }
 
 }  // namespace plumbcl::compiler

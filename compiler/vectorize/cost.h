@@ -17,4 +17,7 @@ double vectorCost(const Shapes& shapes, const VectorUnit& unit, Remarks& remarks
 // vectors spill.
 unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit);
 
+// How many rows of `width` work-items have registers for what their loops carry.
+unsigned chooseTileRows(const Shapes& shapes, const VectorUnit& unit, unsigned width);
+
 }  // namespace plumbcl::compiler

@@ -12,6 +12,7 @@
 #include "compiler/vectorize/bundle.h"
 #include "compiler/vectorize/cost.h"
 #include "compiler/vectorize/linearize.h"
+#include "compiler/vectorize/row_tiles.h"
 #include "compiler/vectorize/row_walks.h"
 
 using namespace llvm;
@@ -79,20 +80,48 @@ class RegionCompiler {
     {
       const Shapes shapes = analyse(source, narrow, true);
       const double cost = vectorCost(shapes, context_.unit, remarks_);
-      if (wide == 0 && cost > scalarCost(region_, context_.unit)) {
+      // An unrolled loop has more work to an iteration, so its cost does not compare.
+      if (wide == 0 && !walks_rows_ && cost > scalarCost(region_, context_.unit)) {
         return scalar(start_, "vectors of work-items would be slower than one at a time");
       }
       if (wide == 0) wide = narrow * interleave(shapes, narrow);
+      if (fixed_width_ == 0 && tryTile(source, shapes, std::min(wide, 2 * narrow))) wide = code_.tile.width;
     }
 
     const bool has_tail = length_ == 0 || length_ % narrow != 0 || layout_.has_gaps;
     const bool too_long = source.getInstructionCount() > kMostVersionedInstructions;
-    if (!too_long && (length_ == 0 || length_ >= wide)) code_.full = widen(source, wide, false, true);
+    if (code_.full.function == nullptr && !too_long && (length_ == 0 || length_ >= wide))
+      code_.full = widen(source, wide, false, true);
     if (code_.full.function == nullptr || code_.full.may_decline || has_tail || length_ % wide != 0) {
       code_.partial = widen(source, narrow, has_tail, false);
     }
     remarks_.applied(kPass, start_, "width " + Twine(code_.width()));
     return code_;
+  }
+
+  bool tryTile(Function& source, const Shapes& shapes, unsigned width) {
+    constexpr StringLiteral kTile = "tile-rows";
+    const bool has_whole_rows = layout_.dimension == 0 && !code_.spans_rows && !layout_.has_gaps &&
+                                code_.active_items == nullptr && (length_ == 0 || length_ >= width);
+    // Without barriers there are slots for one row only.
+    const bool has_slots = layout_.has_barriers || context_.signature.find(source, Input::Kind::Slot)->use_empty();
+    if (!remarks_.enabled(kTile) || !has_whole_rows || !has_slots) return false;
+    const Instruction* shared = findSharedLoad(source, context_.signature, shapes);
+    unsigned rows = shared != nullptr ? chooseTileRows(shapes, context_.unit, width) : 1;
+    if (layout_.items != 0) rows = std::min(rows, context_.spec.facts.local_size[1]);
+    if (rows < 2) return false;
+
+    const RegionCode::Version full = widen(source, width, false, true);
+    Function* tile = tileRows(*full.function, context_.signature, rows);
+    if (tile == nullptr) {
+      remarks_.missed(kTile, shared, "rows could share this load, but may take different paths");
+      return false;
+    }
+    remarks_.applied(kTile, shared, Twine(rows) + " rows run together and share this load");
+    code_.full = full;
+    code_.tile = {tile, width, false, true};
+    code_.tile_rows = rows;
+    return true;
   }
 
   unsigned interleave(const Shapes& shapes, unsigned narrow) {
@@ -115,7 +144,8 @@ class RegionCompiler {
       prepareForScheduling(source, context_.passes);
     };
     normalise();
-    if (unrollRowWalks(source, analyse(source, width, true), context_.passes, remarks_)) normalise();
+    walks_rows_ = unrollRowWalks(source, analyse(source, width, true), context_.passes, remarks_);
+    if (walks_rows_) normalise();
     bundleAccesses(source, analyse(source, width, true), remarks_);
     context_.passes.run(source, "instsimplify,dce,lcssa");
     return source;
@@ -157,6 +187,7 @@ class RegionCompiler {
   Remarks& remarks_;
   const Instruction* start_;
   RegionCode code_;
+  bool walks_rows_ = false;
   // Zero when the cost model may choose.
   unsigned fixed_width_ = 0;
   // Of the runs of work-items that are cut into vectors; zero when unknown.

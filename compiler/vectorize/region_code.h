@@ -33,6 +33,9 @@ struct RegionCode {
 
   // For whole vectors: as wide as pays, and free to speculate. At width 1 it is the region itself.
   Version full;
+  // `full` for `tile_rows` rows at once.
+  Version tile;
+  unsigned tile_rows = 0;
   // For what `full` leaves or declines; absent when there can be none of that.
   Version partial;
   // Vectors run on from one row to the next, rather than each row having its own.

@@ -115,6 +115,47 @@ INSTANTIATE_TEST_SUITE_P(
                         "int seen; do seen = out[0]; while (atomic_cmpxchg(&out[0], seen, seen + in[g]) != seen);"}),
     testing::PrintToStringParamName());
 
+TEST(TileRows, SharesTheLoadsOfAMatrixProduct) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      const int x = get_global_id(0), y = get_global_id(1), n = get_global_size(0) - 3;
+      if (x >= n || y >= get_global_size(1) - 2) return;
+      int sum = 0;
+      for (int i = 0; i < 5 + in[0] % 3; ++i) sum += in[y * 7 + i] * in[i * n + x];
+      out[y * n + x] += sum;
+    })");
+  for (const Sizes& local : {Sizes{16, 16}, Sizes{8, 7}, Sizes{50, 3}, Sizes{9, 1}}) {
+    const Shape shape{.global = {5 * local[0], 23 * local[1]}, .local = local};
+    const Outcome optimized = kernel.runOptimized(shape);
+    EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+    EXPECT_TRUE(optimized.applied("tile-rows")) << optimized;
+    EXPECT_FALSE(kernel.runOptimized(shape, without("tile-rows")).applied("tile-rows"));
+  }
+}
+
+TEST(TileRows, KeepsEachRowsValuesAcrossBarriers) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      local int a[18][20];
+      const int x = get_local_id(0), y = get_local_id(1), at = get_global_id(1) * get_global_size(0) + get_global_id(0);
+      int sum = in[at];
+      for (int round = 0; round < 2 + in[0] % 2; ++round) {
+        a[y][x] = sum % 100;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = 0; i < 6 + in[1] % 2; ++i) sum += a[y][i] * a[i][x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
+      out[at] = sum;
+    })");
+  for (const Sizes& local : {Sizes{16, 16}, Sizes{8, 8}, Sizes{20, 18}}) {
+    const Shape shape{.global = {2 * local[0], 2 * local[1]}, .local = local};
+    const Outcome optimized = kernel.runOptimized(shape);
+    EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+    EXPECT_EQ(kernel.runOptimized(shape, kGeneric).output, optimized.output);
+    EXPECT_TRUE(optimized.applied("tile-rows")) << optimized;
+  }
+}
+
 TEST(SeparateBuffers, HoldsBackWhenOneBufferIsPassedTwice) {
   const Buffer<int> both(std::vector<int>(64, 1));
   const Program program(R"(
