@@ -10,7 +10,7 @@ constexpr size_t kGroups = 3;
 
 // Zero is rare, so that products are not all zero, and some teams have one value throughout.
 Column smallValues(const Scalar& type, size_t count) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): tests are seeded.
   Column values(count);
   for (size_t i = 0; i < count; ++i) {
     constexpr Number kChoices[] = {1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, 2, -2, 0};
@@ -109,7 +109,7 @@ void expectCollectives(const Scalar& type, const Arrangement& arrangement, const
   const size_t count = shape.global.product();
   const Column values = smallValues(type, count);
   std::vector<uint8_t> active(count, 1);
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): tests are seeded.
   if (arrangement.divergent) std::ranges::generate(active, [&] { return random() % 3 != 0; });
   const std::vector<Team> teams = teamsOf(type, arrangement, values, active);
 

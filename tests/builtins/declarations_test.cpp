@@ -35,6 +35,7 @@ std::string preprocessedHeader(const std::string& standard) {
   std::string command = "'" PLUMBCL_CLANG "' -target spir64 -cl-no-stdinc -include opencl-c.h -E -P -x cl /dev/null " +
                         standard + " '-D__attribute__(...)=' -Xclang -cl-ext=-all";
   for (const std::string& name : advertised()) command += ",+" + name;
+  // NOLINTNEXTLINE(bugprone-command-processor): the command holds only our own names.
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   std::string text;
   for (int c = std::fgetc(pipe.get()); c != EOF; c = std::fgetc(pipe.get()))

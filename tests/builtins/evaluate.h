@@ -20,9 +20,6 @@ class TypeTest : public testing::TestWithParam<Scalar> {};
 // Build options that select each executor.
 inline const std::array<std::string, 2> kExecutors = {kReference, ""};
 
-// The oldest instruction set, which has no FMA and no conversion of halves.
-inline const std::string kSse4 = " -plumbcl-isa=sse4";
-
 // Builds as OpenCL C 3.0, with half enabled and T naming `type`.
 Program buildFor(const Scalar& type, const std::string& source, const std::string& options);
 

@@ -111,11 +111,12 @@ TEST(AsyncCopies, AreSharedByTheGroup) {
       expected[(3 * first + kCount + 2 * i) * step + c] = values[2 * (first + i) * step + c];
     }
     const Buffer<cl_int> in(values, Guard::After);
+    const std::string define = "-DT=" + type;
     const Local shared{kCount * step * sizeof(cl_int)};
     for (const std::string& executor : kExecutors) {
       for (const Shape& shape : {Shape{.global = {10, 3}, .local = {5, 3}}, Shape{.global = 128, .local = 64}}) {
         const Buffer<cl_int> out(expected.size(), Guard::After);
-        Program(source, "-DT=" + type + executor).kernel().run(shape, out, in, shared, shared, cl_int{kCount});
+        Program(source, define + executor).kernel().run(shape, out, in, shared, shared, cl_int{kCount});
         std::vector<cl_int> results = out.read();
         for (size_t i = 3; step == 4 && i < results.size(); i += 4) results[i] = 0;
         EXPECT_EQ(results, expected) << type << executor;
