@@ -34,7 +34,7 @@ class KernelCall {
 
   const Execution& execution_;
   std::vector<ffi_type*> types_;
-  ffi_cif signature_{};
+  ffi_cif signature_{.abi = FFI_DEFAULT_ABI};
   // What is passed for each parameter, and for libffi the address of each.
   std::vector<uint64_t> words_;
   std::vector<void*> addresses_;

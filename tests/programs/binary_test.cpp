@@ -53,6 +53,7 @@ TEST(Binary, IsRefusedWhenDamaged) {
   EXPECT_THAT(lastReason(), HasSubstr("checksum"));
 }
 
+using StoredBinary = OnBothExecutors;
 PLUMBCL_ON_BOTH_EXECUTORS(StoredBinary);
 
 TEST_P(StoredBinary, OfFormat1StillRuns) {

@@ -159,9 +159,9 @@ TEST(Program, SeesAHeaderThatIsEditedShadowedOrRemoved) {
 
 TEST(Program, BuildsOnManyThreadsAtOnce) {
   const TemporaryFolder never_cached;
-  std::vector<std::jthread> threads;
-  for (int value = 0; value < 6; ++value) {
-    threads.emplace_back([&, value] {
+  std::vector<std::jthread> threads(6);
+  for (int value = 0; value < std::ssize(threads); ++value) {
+    threads[value] = std::jthread([&, value] {
       const Program program(storing(std::to_string(value)), "-I" + never_cached.path());
       EXPECT_EQ(resultOf(program.get()), value);
     });

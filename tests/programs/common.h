@@ -61,7 +61,6 @@ T buildInfo(cl_program program, cl_program_build_info name) {
 class OnBothExecutors : public testing::TestWithParam<std::string> {};
 
 #define PLUMBCL_ON_BOTH_EXECUTORS(Suite)                                        \
-  using Suite = OnBothExecutors;                                                \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(std::string(), kReference), \
                            [](const auto& test) { return test.param.empty() ? "optimised" : "reference"; })
 

@@ -135,6 +135,7 @@ TEST(Kernel, GivesEachLaunchAndEachCloneItsOwnArguments) {
   EXPECT_THAT(out.read(), ElementsAre(1111));
 }
 
+using Arguments = OnBothExecutors;
 PLUMBCL_ON_BOTH_EXECUTORS(Arguments);
 
 TEST_P(Arguments, OfEveryKindArrive) {

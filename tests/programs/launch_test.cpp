@@ -79,6 +79,7 @@ TEST(PrivateMemory, PastAnyMachinesIsRefused) {
   EXPECT_THAT(lastReason(), HasSubstr("private memory"));
 }
 
+using Launch = OnBothExecutors;
 PLUMBCL_ON_BOTH_EXECUTORS(Launch);
 
 TEST_P(Launch, RunsEachWorkItemOnceWhateverTheSize) {

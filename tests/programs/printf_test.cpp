@@ -6,6 +6,7 @@
 namespace plumbcl::test {
 namespace {
 
+using Printf = OnBothExecutors;
 PLUMBCL_ON_BOTH_EXECUTORS(Printf);
 
 struct Printed {
