@@ -14,8 +14,9 @@ class Tracker {
  public:
   bool findsWrite(const Value& pointer) {
     derived_.insert(&pointer);
-    for (size_t i = 0; i < derived_.size(); ++i) {
-      if (!all_of(derived_[i]->uses(), [&](const Use& use) { return follow(use); })) return true;
+    // The list grows on the way.
+    for (size_t next = 0; next < derived_.size();) {
+      if (!all_of(derived_[next++]->uses(), [&](const Use& use) { return follow(use); })) return true;
     }
     return false;
   }

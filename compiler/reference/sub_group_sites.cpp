@@ -27,7 +27,8 @@ SetVector<Function*> functionsWithSites(const Module& module) {
     for (CallInst* call : callsTo(callee)) callers.insert(call->getFunction());
   };
   for (const Primitive primitive : kSubGroupPrimitives) add_callers(findPrimitive(module, primitive));
-  for (size_t i = 0; i < callers.size(); ++i) add_callers(callers[i]);
+  // The list grows on the way.
+  for (size_t next = 0; next < callers.size();) add_callers(callers[next++]);
   return callers;
 }
 
