@@ -23,9 +23,8 @@ def test_clblast(run, routine, precisions, arguments):
     result = run(f"clblast_test_x{routine.lower()}", *arguments)
     output = re.sub(r"\x1b\[\d+m", "", result.stdout)
     counts = re.findall(r"the '(\w+)' routine.*?(\d+) test\(s\) passed.*?(\d+) test\(s\) failed", output, re.DOTALL)
-    assert {name: int(failed) for name, passed, failed in counts if int(passed)} == {
-        precision + routine: 0 for precision in precisions
-    }
+    assert {name for name, passed, _ in counts if passed != "0"} == {precision + routine for precision in precisions}
+    assert [name for name, _, failed in counts if failed != "0"] == []
     # It counts a kernel that does not compile as skipped, and marks it with a backslash.
     assert not re.search(r"^ +[-:.o]*\\\S*$", output, re.MULTILINE)
     assert result.returncode == 0
