@@ -163,6 +163,7 @@ Shape provenShape(const Instruction& instruction, const Shapes& shapes) {
   }
   // Each work-item must have its own effect and, from memory that others may be changing, its own answer.
   if (instruction.mayWriteToMemory() || instruction.isAtomic()) return Shape::varying();
+  if (shapes.loadsVary() && instruction.mayReadFromMemory()) return Shape::varying();
   bool uniform = true;
   for (const Value* operand : instruction.operands()) {
     if (shapes.of(operand).isVarying()) return Shape::varying();

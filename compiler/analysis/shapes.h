@@ -18,6 +18,8 @@ class Shapes {
     // Lanes in a vector. Zero stands for a whole work-group, in which each sub-group has its own collectives.
     unsigned width = 0;
     bool speculate = false;
+    // Work-items take turns, under a lock, so they may each find something else at one address.
+    bool loads_vary = false;
   };
 
   // The function has been through prepareForScheduling().
@@ -27,6 +29,7 @@ class Shapes {
   bool isSpeculated(const llvm::Instruction& instruction) const { return speculated_.contains(&instruction); }
   bool speculates() const { return !speculated_.empty(); }
   unsigned width() const { return options_.width; }
+  bool loadsVary() const { return options_.loads_vary; }
   const Schedule& schedule() const { return schedule_; }
 
  private:

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
+#include "compiler/analysis/waiting.h"
 #include "compiler/ir_utilities.h"
 #include "compiler/regions/crossing.h"
 #include "compiler/regions/storage_access.h"
@@ -14,10 +15,12 @@ using namespace llvm;
 namespace plumbcl::compiler {
 namespace {
 
+bool isBarrier(const Instruction& instruction) { return calledPrimitive(instruction) == Primitive::Barrier; }
+
 SmallVector<BasicBlock*> isolateBarriers(Function& item) {
   SmallVector<Instruction*> calls;
   for (Instruction& instruction : instructions(item)) {
-    if (calledPrimitive(instruction) == Primitive::Barrier) calls.push_back(&instruction);
+    if (isBarrier(instruction)) calls.push_back(&instruction);
   }
   return map_to_vector(calls, [](Instruction* call) {
     BasicBlock* block = call->getParent()->splitBasicBlock(call, "barrier");
@@ -29,7 +32,29 @@ SmallVector<BasicBlock*> isolateBarriers(Function& item) {
 Shapes analyseGroup(Function& item, const Signature& signature) {
   const auto parameters = map_to_vector(
       signature.inputs, [](const Input& input) { return input.isPerItem() ? Shape::varying() : Shape::uniform(); });
-  return Shapes(item, parameters, {});
+  return Shapes(item, parameters, {.loads_vary = findWait(item) != nullptr});
+}
+
+// Code after n optional barriers belongs to n regions, and so a chain of them would be copied n * n / 2 times. Where
+// too many regions meet, and the whole group comes together anyway, one more barrier lets them share the rest.
+void limitCopies(const Schedule& schedule) {
+  constexpr unsigned kMostCopies = 3;
+  std::vector<SparseBitVector<>> starts(schedule.steps().size());
+  for (const auto [index, step] : enumerate(schedule.steps())) {
+    unsigned widest = 0;
+    for (const BasicBlock* from : predecessors(step.block)) {
+      starts[index] |= starts[schedule.indexOf(from)];
+      widest = std::max(widest, starts[schedule.indexOf(from)].count());
+    }
+    if (starts[index].count() > std::max(widest, kMostCopies) && schedule.hasAllLanes(step.block)) {
+      IRBuilder<> builder(&*step.block->getFirstInsertionPt());
+      callPrimitive(builder, Primitive::Barrier);
+    }
+    if (index == 0 || any_of(*step.block, isBarrier)) {
+      starts[index].clear();
+      starts[index].set(index);
+    }
+  }
 }
 
 struct Kernel {
@@ -162,13 +187,13 @@ class RegionBuilder {
 }  // namespace
 
 Regions splitAtBarriers(Function& item, Signature& signature, bool check, LlvmPasses& passes, Remarks& remarks) {
-  if (none_of(instructions(item),
-              [](const Instruction& call) { return calledPrimitive(call) == Primitive::Barrier; })) {
+  if (none_of(instructions(item), isBarrier)) {
     return {.list = {{.function = &item}}};
   }
   prepareForScheduling(item, passes);
   while (splitInductions(item, analyseGroup(item, signature))) {
   }
+  limitCopies(analyseGroup(item, signature).schedule());
   const SmallVector<BasicBlock*> barriers = isolateBarriers(item);
   const Shapes group = analyseGroup(item, signature);
 

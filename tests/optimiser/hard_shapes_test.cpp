@@ -77,6 +77,20 @@ TEST(Barriers, IgnoreWorkItemsThatHaveReturned) {
     out[g] = s[l];)");
 }
 
+TEST(Barriers, ALongChainOfOptionalOnesIsCutIntoPieces) {
+  std::string source =
+      "kernel void k(global int* out, global const int* in) { local int s[12][16]; int l = get_local_id(0), v = l;";
+  for (int stage = 0; stage < 12; ++stage) {
+    source += "{ enum { i = " + std::to_string(stage) +
+              " }; if (in[i] % 3) { s[i][l] = v; barrier(CLK_LOCAL_MEM_FENCE); v = s[i][15 - l] + i * l; } }";
+  }
+  const TestKernel kernel(source + "out[l] = v; }");
+  const Shape shape{.global = 16, .local = 16};
+  const Outcome optimized = kernel.runOptimized(shape);
+  EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+  EXPECT_NE(optimized.messages("regions").find("17 regions"), std::string::npos) << optimized;
+}
+
 TEST(Waiting, ALockIsTakenByEveryWorkItem) {
   const TestKernel kernel(R"(
     kernel void k(global int* out) {
@@ -87,6 +101,23 @@ TEST(Waiting, ALockIsTakenByEveryWorkItem) {
       atomic_xchg(&out[0], 0);
     })");
   EXPECT_EQ(kernel.runOptimized({.global = 4096, .local = 64}).output[1], 4096);
+}
+
+TEST(Waiting, WhatWasReadUnderALockStaysEachWorkItemsOwn) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out) {
+      local int lock, counter;
+      if (get_local_id(0) == 0) lock = counter = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      while (atomic_cmpxchg(&lock, 0, 1) != 0) {}
+      mem_fence(CLK_LOCAL_MEM_FENCE);
+      const int ticket = counter++;
+      mem_fence(CLK_LOCAL_MEM_FENCE);
+      atomic_xchg(&lock, 0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[ticket] = 1;
+    })");
+  EXPECT_EQ(kernel.runOptimized({.global = 32, .local = 32}).output, std::vector<cl_int>(32, 1));
 }
 
 TEST(Waiting, AGroupMayWaitForTheOneBefore) {
