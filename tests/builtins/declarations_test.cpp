@@ -3,13 +3,12 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <map>
-#include <memory>
 #include <set>
 #include <sstream>
 
 #include "tests/builtins/evaluate.h"
+#include "tests/support/system.h"
 
 namespace plumbcl::test {
 namespace {
@@ -32,15 +31,13 @@ std::set<std::string> advertised() {
 }
 
 std::string preprocessedHeader(const std::string& standard) {
-  std::string command = "'" PLUMBCL_CLANG "' -target spir64 -cl-no-stdinc -include opencl-c.h -E -P -x cl /dev/null " +
-                        standard + " '-D__attribute__(...)=' -Xclang -cl-ext=-all";
-  for (const std::string& name : advertised()) command += ",+" + name;
-  // NOLINTNEXTLINE(bugprone-command-processor): the command holds only our own names.
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
-  std::string text;
-  for (int c = std::fgetc(pipe.get()); c != EOF; c = std::fgetc(pipe.get()))
-    text += static_cast<char>(c == '\n' ? ' ' : c);
-  return text;
+  std::string extensions = "-cl-ext=-all";
+  for (const std::string& name : advertised()) extensions += ",+" + name;
+  Finished clang = runProcess({PLUMBCL_CLANG, "--target=spir64", standard, "-Xclang", extensions, "-cl-no-stdinc",
+                               "--include=opencl-c.h", "-D__attribute__(...)=", "-E", "-P", "-xcl", "/dev/null"});
+  EXPECT_EQ(clang.status, 0) << clang.err;
+  std::ranges::replace(clang.out, '\n', ' ');
+  return clang.out;
 }
 
 // "const __global float *p" becomes "const __global float *".

@@ -52,8 +52,13 @@ std::vector<Collective> exchanges(size_t size) {
   };
 }
 
+std::vector<Scalar> typesToTest() {
+  if (fullRun()) return {std::begin(kScalars), std::end(kScalars)};
+  return {kChar, kUint, kLong, kHalf, kFloat};
+}
+
 class SubGroups : public TypeTest {};
-PLUMBCL_INSTANTIATE(SubGroups, kScalars);
+PLUMBCL_INSTANTIATE(SubGroups, typesToTest());
 
 TEST_P(SubGroups, CombineAllTheirValues) {
   const Scalar t = GetParam();
