@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
@@ -52,11 +53,25 @@ std::string asComment(const std::string& text) {
   return result;
 }
 
+// PLUMBCL_TEST_VARIANTS=N trades variants for seeds: each kernel gets N of them, and the seeds take them in turn.
+std::vector<Trial> chosenTrials(std::vector<Trial> trials, uint64_t seed) {
+  const char* wanted = std::getenv("PLUMBCL_TEST_VARIANTS");
+  if (wanted == nullptr) return trials;
+  std::vector<std::string> tunings;
+  for (const Trial& trial : trials) {
+    if (tunings.empty() || tunings.back() != trial.tuning) tunings.push_back(trial.tuning);
+  }
+  std::ranges::rotate(tunings, tunings.begin() + seed % tunings.size());
+  tunings.resize(std::clamp<size_t>(std::strtoull(wanted, nullptr, 10), 1, tunings.size()));
+  std::erase_if(trials, [&](const Trial& trial) { return std::ranges::count(tunings, trial.tuning) == 0; });
+  return trials;
+}
+
 class RandomKernel : public testing::TestWithParam<uint64_t> {};
 
 TEST_P(RandomKernel, MatchesTheReferenceExecutor) {
   GeneratedKernel kernel = generateKernel(GetParam());
-  const std::vector<Trial> trials = planTrials(kernel, GetParam());
+  const std::vector<Trial> trials = chosenTrials(planTrials(kernel, GetParam()), GetParam());
   std::optional<Failure> failure = firstFailure(kernel, trials);
   if (!failure) return;
 
