@@ -22,6 +22,7 @@ struct Partition {
 Partition equally(const Device& device, const Property* list) {
   const Property units = list[1];
   require(units > 0 && list[2] == 0, CL_INVALID_VALUE, "expected {CL_DEVICE_PARTITION_EQUALLY, a positive count, 0}");
+  require(units <= device.computeUnits(), CL_INVALID_DEVICE_PARTITION_COUNT, "the device has fewer compute units");
   require(units < device.computeUnits(), CL_DEVICE_PARTITION_FAILED, "a sub-device must be smaller than its parent");
   const std::vector<unsigned> counts(device.computeUnits() / units, units);
   return {partitionByCounts(device.share(), counts), {list, list + 3}};

@@ -78,7 +78,7 @@ void queryAbsentFeature(cl_device_info name, InfoWriter& out) {
     case CL_DEVICE_IL_VERSION: return out.writeString("");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
     case CL_DEVICE_ILS_WITH_VERSION: return writeNamesWithVersions({}, out);
-    case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(CL_FALSE);
+    case CL_DEVICE_PIPE_SUPPORT:
     case CL_DEVICE_MAX_PIPE_ARGS:
     case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
     case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
@@ -86,8 +86,8 @@ void queryAbsentFeature(cl_device_info name, InfoWriter& out) {
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
     case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
     case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(0);
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return out.write<cl_command_queue_properties>(0);
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return out.write<cl_device_device_enqueue_capabilities>(0);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return out.write<cl_bitfield>(0);
     default: return queryExtension(name, out);
   }
 }

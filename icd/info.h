@@ -10,7 +10,8 @@ namespace plumbcl::icd {
 
 class InfoWriter {
  public:
-  InfoWriter(size_t capacity, void* value, size_t* size_ret) : capacity_(capacity), value_(value), size_ret_(size_ret) {}
+  InfoWriter(size_t capacity, void* value, size_t* size_ret)
+      : capacity_(capacity), value_(value), size_ret_(size_ret) {}
 
   // The type is never deduced, since the specification fixes it for each query.
   template <typename T>

@@ -1,4 +1,5 @@
-// Memory for buffers, images and SVM. It lies apart from the heap, so that a kernel's overrun cannot corrupt the driver.
+// Memory for buffers, images and SVM. It lies apart from the heap, so that a kernel's overrun cannot corrupt the
+// driver.
 #pragma once
 
 #include <cstddef>

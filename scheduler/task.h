@@ -148,8 +148,8 @@ class Stream {
   // Unfinished tasks carry on.
   ~Stream();
 
-  // The task runs soon after it is ready, whether or not anyone waits. `about_to_wait` promises a call of its wait(), and
-  // lets this call run it.
+  // The task runs soon after it is ready, whether or not anyone waits. `about_to_wait` promises a call of its wait(),
+  // and lets this call run it.
   void submit(std::shared_ptr<Task> task, std::span<const std::shared_ptr<Task>> prerequisites, Ordering ordering,
               bool about_to_wait = false);
 

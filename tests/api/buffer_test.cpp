@@ -163,8 +163,8 @@ TEST(Rectangles, CopyWithinABufferExactlyWhenNoByteIsShared) {
   constexpr size_t kSide = 6;
   Bytes model = noise(kSide * kSide * kSide);
   const Buffer<uint8_t> buffer(model, Guard::After);
-  std::mt19937 random(1);
-  for (int round = 0; round < 400; ++round) {
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    std::minstd_rand random(seed);
     Triple from, to, region;
     for (size_t axis = 0; axis < 3; ++axis) {
       region[axis] = 1 + random() % kSide;
