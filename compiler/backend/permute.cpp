@@ -25,7 +25,7 @@ Value* permuteRegister(IRBuilderBase& builder, Value* values, Value* sources, un
 
 Value* permuteLanes(IRBuilderBase& builder, Value* values, Value* sources, const VectorUnit& unit) {
   const unsigned width = cast<FixedVectorType>(values->getType())->getNumElements();
-  const unsigned lanes = std::min(width, unit.lanes());
+  const unsigned lanes = std::min(width, unit.permute_bits / 32);
   const auto piece = [&](Value* vector, unsigned first) {
     return builder.CreateShuffleVector(vector, createSequentialMask(first, lanes, 0));
   };

@@ -14,9 +14,10 @@ VectorUnit vectorUnitOf(const TargetMachine& machine, bool mimic_avx512) {
             .masked_element_bits = 8,
             .has_mask_registers = true,
             .has_gather = true,
-            .has_scatter = true};
+            .has_scatter = true,
+            .permute_bits = mimic_avx512 ? vectorUnitOf(machine).permute_bits : 512};
   }
-  if (has("+avx2")) return {.bits = 256, .masked_element_bits = 32, .has_gather = true};
+  if (has("+avx2")) return {.bits = 256, .masked_element_bits = 32, .has_gather = true, .permute_bits = 256};
   return {};
 }
 

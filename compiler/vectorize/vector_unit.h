@@ -12,6 +12,8 @@ struct VectorUnit {
   bool has_mask_registers = false;
   bool has_gather = false;
   bool has_scatter = false;
+  // Of the widest instruction that permutes lanes at run time.
+  unsigned permute_bits = 128;
 
   // Of 32 bits each.
   unsigned lanes() const { return bits / 32; }

@@ -62,6 +62,18 @@ TEST(ControlFlow, MayEnterALoopAtSeveralPlaces) {
     out[g] = sum;)");
 }
 
+TEST(SubGroups, MayBeWiderThanARegister) {
+  const TestKernel kernel(R"(
+    __attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int* out, global const int* in) {
+      out[get_global_id(0)] = sub_group_shuffle(in[get_global_id(0)], in[get_global_id(0)] % 32);
+    })",
+                          "-cl-std=CL3.0");
+  const Shape shape{.global = 64, .local = 64};
+  for (const std::string& tuning : {std::string(), kSse4, kMimicAvx512}) {
+    EXPECT_EQ(kernel.runOptimized(shape, tuning).output, kernel.runReference(shape).output) << "with" << tuning;
+  }
+}
+
 TEST(Barriers, IgnoreWorkItemsThatHaveReturned) {
   expectSameEverywhere(R"(
     local int s[48];
