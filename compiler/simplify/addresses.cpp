@@ -21,7 +21,9 @@ namespace {
 constexpr StringLiteral kSmallRoot = "plumb.small";
 constexpr StringLiteral kSlotArrays = "plumb.slots";
 // What may be moved out of an index and into the constant, within the slack of protocol::kSmallLimit.
-constexpr int64_t kMostFoldedBytes = int64_t{1} << 24;
+constexpr uint64_t kMostFoldedBytes = uint64_t{1} << 24;
+
+bool isNear(uint64_t offset) { return std::min(offset, -offset) <= kMostFoldedBytes; }
 
 bool isMarked(const Value* value, StringRef mark) {
   const auto* parameter = dyn_cast<Argument>(value);
@@ -68,12 +70,12 @@ class AddressRewriter {
     builder_.SetInsertPoint(cast<Instruction>(pointer.getUser()));
     const Parts parts = decompose(pointer.get());
     LinearForm index = indexOf(parts, parts.scale);
-    int64_t offset = parts.offset;
-    const int64_t foldable = static_cast<int32_t>(index.constant) * static_cast<int64_t>(parts.scale);
-    if (std::abs(offset + foldable) <= kMostFoldedBytes) {
+    uint64_t offset = parts.offset;
+    const uint64_t foldable = SignExtend64<32>(index.constant) * parts.scale;
+    if (isNear(offset + foldable)) {
       offset += foldable;
       index.constant = 0;
-    } else if (std::abs(offset) > kMostFoldedBytes) {
+    } else if (!isNear(offset)) {
       return pointer.set(builder_.CreatePtrAdd(parts.root, byteOffset(parts)));
     }
     Value* address = parts.root;
@@ -89,7 +91,8 @@ class AddressRewriter {
   struct Parts {
     Value* root = nullptr;
     SmallVector<std::pair<Value*, uint64_t>, 2> indices;
-    int64_t offset = 0;
+    // In all 64 bits: a scaled index can cancel a multiple of 2^32 without wrapping.
+    uint64_t offset = 0;
     uint64_t scale = 0;
 
     void add(Value* index, uint64_t bytes) {
@@ -107,7 +110,7 @@ class AddressRewriter {
       APInt fixed(64, 0);
       step->collectOffset(layout_, 64, variable, fixed);
       for (const auto& [index, bytes] : variable) parts.add(index, bytes.getZExtValue());
-      parts.offset = static_cast<int32_t>(parts.offset + fixed.getZExtValue());
+      parts.offset += fixed.getZExtValue();
     }
     parts.root = pointer;
     if (isa<PHINode, SelectInst>(pointer)) {
