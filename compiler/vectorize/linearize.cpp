@@ -37,6 +37,7 @@ class Linearizer {
         builder_(BasicBlock::Create(wide.getContext(), "start", &wide), shapes, unit),
         mask_type_(builder_.wide(builder_.getInt1Ty())),
         blocks_(schedule_.steps().size()) {
+    builder_.may_blend_stores = !options.for_tile;
     for (auto [scalar, parameter] : zip(region.args(), wide.args())) {
       const Shape shape = shapes.of(&scalar);
       Value* stride = shape.isAffine() ? ConstantInt::get(scalar.getType(), *shape.stride) : nullptr;

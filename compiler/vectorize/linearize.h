@@ -17,6 +17,8 @@ struct WideningOptions {
   bool masked = false;
   // Trap when a shape or a mask is not what the analysis said.
   bool check = false;
+  // Rows will take turns instruction by instruction, so one may store between another's load and store.
+  bool for_tile = false;
 };
 
 // A varying parameter becomes a vector, and any other is its base. The function returns false, having done nothing,

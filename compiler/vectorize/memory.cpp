@@ -98,7 +98,7 @@ class Access {
       builder_.CreateMaskedStore(stored_.front(), first, alignment_, builder_.mask);
       return {};
     };
-    if (!builder_.allActive() && !builder_.unit.has_mask_registers &&
+    if (!builder_.allActive() && !builder_.unit.has_mask_registers && (isLoad() || builder_.may_blend_stores) &&
         hasMargin(*pointer_, builder_.width * element_bytes_)) {
       Value* old = load(type, first);
       return isLoad() ? Values{old}
@@ -124,7 +124,6 @@ class Access {
           first);
     }
     // The second half is loaded early by the gap after the last lane, which is not ours to read.
-
     const unsigned gap = stride - count_;
     Type* half = FixedVectorType::get(element_, width / 2 * stride);
     Value* low = load(half, first);

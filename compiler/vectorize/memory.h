@@ -1,5 +1,5 @@
 // Widens loads and stores. None reads outside the span that the active lanes access, and none writes a byte that
-// they do not write.
+// they do not write, except within a margin (see hasMargin()).
 #pragma once
 
 #include "compiler/vectorize/lanes.h"

@@ -91,9 +91,9 @@ class RegionCompiler {
     const bool has_tail = length_ == 0 || length_ % narrow != 0 || layout_.has_gaps;
     const bool too_long = source.getInstructionCount() > kMostVersionedInstructions;
     if (code_.full.function == nullptr && !too_long && (length_ == 0 || length_ >= wide))
-      code_.full = widen(source, wide, false, true);
+      code_.full = widen(source, wide, true, {});
     if (code_.full.function == nullptr || code_.full.may_decline || has_tail || length_ % wide != 0) {
-      code_.partial = widen(source, narrow, has_tail, false);
+      code_.partial = widen(source, narrow, false, {.masked = has_tail});
     }
     remarks_.applied(kPass, start_, "width " + Twine(code_.width()));
     return code_;
@@ -111,7 +111,7 @@ class RegionCompiler {
     if (layout_.items != 0) rows = std::min(rows, context_.spec.facts.local_size[1]);
     if (rows < 2) return false;
 
-    const RegionCode::Version full = widen(source, width, false, true);
+    const RegionCode::Version full = widen(source, width, true, {.for_tile = true});
     Function* tile = tileRows(*full.function, context_.signature, rows);
     if (tile == nullptr) {
       remarks_.missed(kTile, shared, "rows could share this load, but may take different paths");
@@ -170,15 +170,15 @@ class RegionCompiler {
     return Shapes(source, parameters, {width, speculate && remarks_.enabled("speculate")});
   }
 
-  RegionCode::Version widen(Function& source, unsigned width, bool masked, bool speculate) {
+  RegionCode::Version widen(Function& source, unsigned width, bool speculate, WideningOptions options) {
     const Shapes shapes = analyse(source, width, speculate);
     for (const Instruction& instruction : instructions(source)) {
       if (shapes.isSpeculated(instruction)) {
         remarks_.applied("speculate", &instruction, "vectors that lie wholly on one side of this edge run without it");
       }
     }
-    Function& function = widenRegion(source, shapes, context_.unit, {masked, context_.spec.tuning.check_shapes});
-    return {&function, width, masked, shapes.speculates()};
+    options.check = context_.spec.tuning.check_shapes;
+    return {&widenRegion(source, shapes, context_.unit, options), width, options.masked, shapes.speculates()};
   }
 
   Function& region_;

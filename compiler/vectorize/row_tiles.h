@@ -14,8 +14,8 @@ namespace plumbcl::compiler {
 // A load that differs between lanes, is the same for every row, and runs often enough for that to matter; or null.
 const llvm::Instruction* findSharedLoad(llvm::Function& region, const Signature& signature, const Shapes& shapes);
 
-// `wide` is a widened region. The tile takes the first row's parameters and returns whether it ran. Null when the
-// rows may part ways too late, or too often.
+// `wide` is a region widened `for_tile`. The tile takes the first row's parameters and returns whether it ran. Null
+// when the rows may part ways too late, or too often.
 llvm::Function* tileRows(llvm::Function& wide, const Signature& signature, unsigned rows);
 
 }  // namespace plumbcl::compiler

@@ -33,6 +33,31 @@ TEST(Indices, MayWrapBeforeTheyAreScaled) {
   expectSameEverywhere("uint i = 0x40000000u * (in[0] % 2 + 1) + g; out[g] = ((global const uchar*)in)[4 * i];");
 }
 
+TEST(Indices, MayCancelAConstantOfGigabytes) {
+  expectSameEverywhere("size_t i = (size_t)(in[g] % 4 + 0x40000000) * (in[0] < 1000); out[g] = (in - 0x40000000)[i];");
+}
+
+TEST(TileRows, KeepsWhatOneRowStoresUnderAnothersInactiveLanes) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      local int packed[8 * 12];
+      const int x = get_local_id(0), y = get_local_id(1);
+      int sum = 0;
+      for (int i = 0; i < in[0] % 4 + 2; ++i) sum += in[16 * i + x] * in[8 * i + y];
+      out[16 * y + x] = sum;
+      if (x < 12) packed[12 * (7 - y) + x] = sum;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[16 * y + x] += packed[(16 * y + x) % 96];
+    })");
+  const Shape shape{.global = {16, 8}, .local = {16, 8}};
+  const std::vector<cl_int> expected = kernel.runReference(shape).output;
+  for (const std::string& tuning : {std::string(), kSse4, kMimicAvx512}) {
+    const Outcome optimized = kernel.runOptimized(shape, tuning);
+    EXPECT_EQ(optimized.output, expected) << "with" << tuning;
+    EXPECT_TRUE(optimized.applied("tile-rows")) << optimized;
+  }
+}
+
 TEST(Pointers, MayBeComparedAndSubtracted) {
   expectSameEverywhere(R"(
     global const int* row = in + in[0] % 5;
