@@ -20,12 +20,13 @@ std::string variable(const char* name) {
 }
 
 // Without the blanks and line ends that environment files leave around a value.
-std::string word(const char* name) {
+std::string trimmed(std::string value) {
   constexpr std::string_view kBlanks = " \t\r\n";
-  std::string value = variable(name);
   value.erase(value.find_last_not_of(kBlanks) + 1);
   return value.erase(0, value.find_first_not_of(kBlanks));
 }
+
+std::string word(const char* name) { return trimmed(variable(name)); }
 
 // Whoever set the variable meant something by it, so this is said at any log level.
 void refuse(const char* name, const std::string& value, const std::string& expected) {
@@ -51,11 +52,20 @@ LogLevel logLevel(const char* name) {
   return LogLevel::Off;
 }
 
-}  // namespace
+// A list of names, separated by commas. There is one device, so it has nothing to choose yet.
+void checkDevices(const char* name) {
+  const std::string text = word(name);
+  if (text.empty()) return;
+  for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = text.find(',', start);
+    const std::string device = trimmed(text.substr(start, end - start));
+    if (strcasecmp(device.c_str(), "cpu") != 0) return refuse(name, text, "cpu; there is no device '" + device + "'");
+  }
+}
 
-const Settings& settings() {
-  // Never destroyed: the host's static destructors may still call the driver.
-  static const Settings* const instance = new Settings{
+Settings readSettings() {
+  checkDevices("PLUMBCL_DEVICES");
+  return {
       .log = logLevel("PLUMBCL_LOG"),
       .threads = number("PLUMBCL_THREADS", kMaxThreads),
       .cache_dir = variable("PLUMBCL_CACHE_DIR"),
@@ -64,6 +74,13 @@ const Settings& settings() {
       .compile_megabytes = number("PLUMBCL_COMPILE_MEGABYTES", kMaxLimit),
       .options = variable("PLUMBCL_OPTIONS"),
   };
+}
+
+}  // namespace
+
+const Settings& settings() {
+  // Never destroyed: the host's static destructors may still call the driver.
+  static const Settings* const instance = new Settings(readSettings());
   return *instance;
 }
 

@@ -95,6 +95,21 @@ TEST(Settings, ToleratePaddingAndNameWhatTheyRefuse) {
   });
 }
 
+TEST(Settings, DevicesAreCpuOrUnknown) {
+  const auto expect = [](const char* value, const char* complaint) {
+    inFreshProcess([&] {
+      setenv("PLUMBCL_DEVICES", value, 1);
+      testing::internal::CaptureStderr();
+      const auto type = info<cl_device_type>(clGetDeviceInfo, session().device, CL_DEVICE_TYPE);
+      EXPECT_EQ(testing::internal::GetCapturedStderr(), complaint);
+      EXPECT_TRUE(type & CL_DEVICE_TYPE_CPU);
+    });
+  };
+  expect("cpu", "");
+  expect(" CPU, cpu\r\n", "");
+  expect("cpu,gpu", "plumbcl: ignoring PLUMBCL_DEVICES=cpu,gpu: expected cpu; there is no device 'gpu'\n");
+}
+
 TEST(Settings, LogSaysWhyACallFailed) {
   inFreshProcess([] {
     setenv("PLUMBCL_LOG", "error", 1);
