@@ -33,6 +33,17 @@ class CommandTask final : public scheduler::Task {
   cl_context context_;
 };
 
+// Commands may use the context's SVM, and the memory that its destructor callbacks free.
+class KeepContext final : public scheduler::Task {
+ public:
+  explicit KeepContext(Context& context) : context_(context) {}
+
+ private:
+  void dispose() noexcept override { context_ = nullptr; }
+
+  Ref<Context> context_;
+};
+
 scheduler::Ordering orderingOf(cl_command_type type, bool has_waits, cl_command_queue_properties properties) {
   if (!(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) return {.after_earlier = true};
   return {.after_earlier = !has_waits && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER),
@@ -54,7 +65,15 @@ Queue::Queue(Ref<Context> context, Ref<Device> device, cl_command_queue_properti
       property_list_(std::move(property_list)),
       stream_(std::make_unique<scheduler::Stream>(started(device_->pool()))) {}
 
-Queue::~Queue() = default;
+Queue::~Queue() {
+  if (stream_->idle()) return;
+  try {
+    stream_->submit(std::make_shared<KeepContext>(context()), {}, {.after_earlier = true});
+  } catch (const std::bad_alloc&) {
+    // For ever, then.
+    Ref(context()).leak();
+  }
+}
 
 cl_command_queue_properties Queue::changeProperties(cl_command_queue_properties which, bool enable) {
   if (which & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) finish();

@@ -1,5 +1,6 @@
 #include "scheduler/mutex.h"
 
+#include <atomic>
 #include <utility>
 
 namespace plumbcl::scheduler {
@@ -8,9 +9,12 @@ namespace {
 // Changed only while the library is being loaded.
 GlobalMutex* newest = nullptr;
 
+std::atomic<bool> must_resume{false};
+
 }  // namespace
 
-GlobalMutex::GlobalMutex(void (*in_child)()) : in_child_(in_child), next_(std::exchange(newest, this)) {
+GlobalMutex::GlobalMutex(void (*in_child)(), void (*resume)())
+    : in_child_(in_child), resume_(resume), next_(std::exchange(newest, this)) {
   if (!next_) pthread_atfork(lockAll, unlockAll, repairAll);
 }
 
@@ -26,6 +30,14 @@ void GlobalMutex::repairAll() {
   unlockAll();
   for (GlobalMutex* mutex = newest; mutex; mutex = mutex->next_) {
     if (mutex->in_child_) mutex->in_child_();
+  }
+  must_resume = true;
+}
+
+void GlobalMutex::resumeAfterFork() {
+  if (!must_resume.load(std::memory_order_relaxed) || !must_resume.exchange(false)) return;
+  for (GlobalMutex* mutex = newest; mutex; mutex = mutex->next_) {
+    if (mutex->resume_) mutex->resume_();
   }
 }
 

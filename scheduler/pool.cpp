@@ -59,6 +59,11 @@ void Pool::hurry() {
   if (offersWork()) crew_.rouseOne();
 }
 
+void Pool::hurryAll() {
+  const std::lock_guard lock(graph_mutex);
+  for (Pool* pool = newest_pool; pool; pool = pool->older_) pool->hurry();
+}
+
 uint64_t Pool::countSubmission() {
   const uint64_t count = submissions_.load(std::memory_order_relaxed) + 1;
   submissions_.store(count, std::memory_order_relaxed);

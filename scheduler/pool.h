@@ -33,6 +33,7 @@ class Pool {
 
   // Has a worker look now at whatever is waiting, rather than after its nap.
   void hurry();
+  static void hurryAll();
 
   // In the child of a fork. Tasks that other threads were running fail; the others run on new workers.
   static void forgetThreads();

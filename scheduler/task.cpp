@@ -10,10 +10,12 @@
 
 namespace plumbcl::scheduler {
 
-GlobalMutex graph_mutex([] {
-  forgetNotifierThread();
-  Pool::forgetThreads();
-});
+GlobalMutex graph_mutex(
+    [] {
+      forgetNotifierThread();
+      Pool::forgetThreads();
+    },
+    Pool::hurryAll);
 
 namespace {
 
@@ -45,6 +47,7 @@ bool Task::finishByHand(int outcome) {
 }
 
 void Task::wait() {
+  GlobalMutex::resumeAfterFork();
   if (pool_ && !finished()) pool_->workTowards(*this);
   if (!finished()) {
     has_sleepers_ = true;
@@ -54,6 +57,7 @@ void Task::wait() {
 }
 
 void Task::hurry() const {
+  GlobalMutex::resumeAfterFork();
   if (pool_ && !finished()) pool_->hurry();
 }
 
@@ -170,6 +174,7 @@ void Stream::forEachPredecessor(Ordering ordering, const Visit& visit) {
 
 void Stream::submit(std::shared_ptr<Task> submitted, std::span<const std::shared_ptr<Task>> prerequisites,
                     Ordering ordering, bool about_to_wait) {
+  GlobalMutex::resumeAfterFork();
   Task& task = *submitted;
   task.pool_ = &pool_;
   task.stream_ = id_;
@@ -201,7 +206,15 @@ void Stream::submit(std::shared_ptr<Task> submitted, std::span<const std::shared
   if (!about_to_wait) pool_.watch();
 }
 
-void Stream::flush() { pool_.hurry(); }
+void Stream::flush() {
+  GlobalMutex::resumeAfterFork();
+  pool_.hurry();
+}
+
+bool Stream::idle() const {
+  const std::lock_guard lock(graph_mutex);
+  return unfinished_.earlier == &unfinished_;
+}
 
 void Stream::finish() {
   std::shared_ptr<Task> last;

@@ -157,6 +157,8 @@ class Stream {
   void flush();
   // Waits for every task submitted so far.
   void finish();
+  // Whether they have all finished.
+  bool idle() const;
 
  private:
   template <typename Visit>

@@ -6,7 +6,8 @@
 
 namespace plumbcl::runtime {
 
-// `job` may not throw. It runs on the calling thread if the system refuses another.
-void compileInBackground(std::function<void()> job);
+// `job` may not throw. It runs on the calling thread if the system refuses another. Nothing happens if a job for
+// the same `subject` is unfinished. The child of a fork runs the unfinished jobs again from their start.
+void compileInBackground(const void* subject, std::function<void()> job);
 
 }  // namespace plumbcl::runtime

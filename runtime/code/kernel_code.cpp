@@ -1,7 +1,5 @@
 #include "runtime/code/kernel_code.h"
 
-#include <unistd.h>
-
 #include <tuple>
 
 #include "runtime/code/compile_queue.h"
@@ -34,7 +32,8 @@ auto merit(const Variant& variant) {
 }  // namespace
 
 void Variant::publish(MachineCode code) {
-  code_ = std::move(code);
+  // Not assigned: in the child of a fork, a lost thread may have been half-way through this.
+  std::construct_at(&code_, std::move(code));
   state_.store(kReady, std::memory_order_release);
   compilation_->finishByHand(0);
 }
@@ -81,20 +80,21 @@ Variant* KernelCode::best(const Facts& facts, Variant::State least) const {
 }
 
 void KernelCode::startCompiling(Variant& variant) {
-  const pid_t process = getpid();
-  if (variant.compiling_process_.exchange(process) == process) return;
-  uint32_t state = Variant::kWanted;
-  if (!variant.state_.compare_exchange_strong(state, Variant::kCompiling) && state == Variant::kReady) return;
+  uint32_t wanted = Variant::kWanted;
+  variant.state_.compare_exchange_strong(wanted, Variant::kCompiling);
+  compileInBackground(&variant, [self = shared_from_this(), &variant] { self->compile(variant); });
+}
+
+void KernelCode::compile(Variant& variant) const {
+  if (variant.isReady()) {
+    // An earlier job published it, though a fork may have kept that one from saying so.
+    variant.compilation_->finishByHand(0);
+    return;
+  }
   try {
-    compileInBackground([self = shared_from_this(), &variant] {
-      try {
-        variant.publish(self->source_->generate(self->info_, variant.facts()));
-      } catch (const std::bad_alloc&) {
-        variant.publish({.failure = "out of memory"});
-      }
-    });
-  } catch (const std::bad_alloc&) {
-    variant.publish({.failure = "out of memory"});
+    variant.publish(source_->generate(info_, variant.facts()));
+  } catch (const std::exception&) {
+    variant.publish({.failure = currentFailure().reason});
   }
 }
 

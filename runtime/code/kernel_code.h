@@ -7,8 +7,6 @@
 // Variants are only ever added, so a launch finds its own without a lock.
 #pragma once
 
-#include <sys/types.h>
-
 #include <array>
 #include <atomic>
 #include <memory>
@@ -43,8 +41,6 @@ class Variant {
 
   protocol::Facts facts_;
   std::atomic<uint32_t> state_{kWanted};
-  // Who has claimed the right to publish. A claim does not hold in the child of a fork, where its thread is gone.
-  std::atomic<pid_t> compiling_process_{0};
   std::atomic<uint64_t> nanoseconds_elsewhere_{0};
   std::shared_ptr<scheduler::Task> compilation_ = std::make_shared<scheduler::Task>();
   MachineCode code_;
@@ -92,6 +88,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   Variant* findOrAdd(const protocol::Facts& facts, size_t limit);
   Variant* best(const protocol::Facts& facts, Variant::State least) const;
   void startCompiling(Variant& variant);
+  void compile(Variant& variant) const;
 
   std::shared_ptr<const CodeSource> source_;
   const protocol::KernelInfo& info_;

@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "tests/api/helpers.h"
+#include "tests/support/kernel.h"
 
 namespace plumbcl::test {
 namespace {
@@ -187,6 +188,36 @@ TEST(Guest, ACommandRunningAtAForkFailsInTheChild) {
   });
 }
 
+TEST(Guest, ALaunchThatAwaitsTheCompilerAtAForkRunsInBothProcesses) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers do not support threads after fork";
+  inFreshProcess([] {
+    setenv("PLUMBCL_CACHE_DIR", "/dev/null", 1);
+    const Buffer<int> out(1);
+    const Kernel kernel = Program("kernel void k(global int* out) { *out += 1; }").kernel();
+    kernel.set(0, out);
+    // The gate keeps the launch from running at a fork, however quick the compiler is.
+    const OwnedEvent gate = newUserEvent(session().context);
+    enqueueMarker(session().queue, {gate});
+    OwnedEvent event;
+    check(kernel.enqueue({.global = 1}, event.receive()), "enqueue");
+
+    const auto open = [&] { check(clSetUserEventStatus(gate, CL_COMPLETE), "set"); };
+    const auto finishes = [&] { return open(), clFinish(session().queue) == CL_SUCCESS && out.read()[0] == 1; };
+    const auto polls = [&] {
+      for (open(); statusOf(event) > CL_COMPLETE;) std::this_thread::sleep_for(1ms);
+      return out.read()[0] == 1;
+    };
+    const auto launchesAgain = [&] {
+      check(kernel.enqueue({.global = 1}), "enqueue");
+      return open(), out.read()[0] == 2;
+    };
+    // The first child forks the others, so that all of them find the compile unfinished.
+    EXPECT_EQ(
+        inForkedChild([&] { return inForkedChild(polls) == 0 && inForkedChild(launchesAgain) == 0 && finishes(); }), 0);
+    EXPECT_TRUE(finishes());
+  });
+}
+
 TEST(Guest, ExitDoesNotWaitForAnEndlessCommand) {
   inFreshProcess([] {
     static std::atomic<bool> running{false};
@@ -197,6 +228,38 @@ TEST(Guest, ExitDoesNotWaitForAnEndlessCommand) {
           "enqueue");
     while (!running) std::this_thread::yield();
   });
+}
+
+TEST(Guest, CallbacksMayEnqueueOneAnotherWithoutEnd) {
+  inFreshProcess([] {
+    static std::latch done(1);
+    static int left = 100'000;
+    static void (*const next)(cl_event, cl_int, void*) = [](cl_event, cl_int, void*) {
+      if (--left == 0) return done.count_down();
+      clSetEventCallback(enqueueMarker(session().queue), CL_COMPLETE, next, nullptr);
+    };
+    next(nullptr, CL_COMPLETE, nullptr);
+    done.wait();
+    EXPECT_EQ(left, 0);
+  });
+}
+
+TEST(Guest, AContextOutlivesTheCommandsOfItsReleasedQueues) {
+  std::latch released(1);
+  std::atomic<bool> destroyed{false};
+  std::atomic<bool> destroyed_early{true};
+  std::latch ran(1);
+  const std::function<void()> linger = [&] { released.wait(), destroyed_early = destroyed.load(), ran.count_down(); };
+  {
+    const Session own;
+    const auto note = [](cl_context, void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; };
+    check(clSetContextDestructorCallback(own.context, note, &destroyed), "callback");
+    enqueueCall(own.queue, linger);
+  }
+  released.count_down();
+  ran.wait();
+  EXPECT_FALSE(destroyed_early);
+  while (!destroyed) std::this_thread::yield();
 }
 
 TEST(Guest, ServesStaticDestructors) {

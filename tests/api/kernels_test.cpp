@@ -88,6 +88,24 @@ TEST(Kernels, ThatNeverEndDoNotDelayExit) {
   });
 }
 
+TEST(Kernels, TakeHostMemoryThatIsLessAlignedThanTheirVectors) {
+  const char* source = R"(
+    typedef struct { float8 a, b; } Pair;
+    kernel void k(global float8* x, global const Pair* pairs) {
+      const Pair pair = pairs[get_global_id(0)];
+      x[get_global_id(0)] += pair.a + pair.b;
+    })";
+  for (const std::string& options : {std::string(), atWidth(1), kSse4, kReference}) {
+    constexpr size_t kItems = 16;
+    alignas(64) std::array<float, 1 + 24 * kItems> floats;
+    floats.fill(1);
+    const OwnedMemory x = newBuffer(session().context, 32 * kItems, CL_MEM_USE_HOST_PTR, &floats[1]);
+    const OwnedMemory pairs = newBuffer(session().context, 64 * kItems, CL_MEM_USE_HOST_PTR, &floats[1 + 8 * kItems]);
+    Program(source, options).kernel().run({.global = kItems}, x.get(), pairs.get());
+    EXPECT_EQ(std::ranges::count(floats, 3.0f), 8 * kItems) << options;
+  }
+}
+
 TEST(SubDevices, UseTheBuildOfTheirParent) {
   inFreshProcess([] {
     setenv("PLUMBCL_THREADS", "2", 1);
