@@ -2,6 +2,7 @@
 #include "compiler/fast_path.h"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/analysis/waiting.h"
@@ -55,8 +56,22 @@ void markValueArgumentsConstant(Function& kernel, const protocol::KernelInfo& in
   }
 }
 
+// OpenCL 1.2's atomic functions order nothing, yet locks are built from them without a fence. What such a lock guards
+// must not be kept in a register across it.
+void orderAtomicsOfLocks(Function& kernel) {
+  if (findWait(kernel) == nullptr) return;
+  for (Instruction& instruction : instructions(kernel)) {
+    if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+      update->setOrdering(AtomicOrdering::SequentiallyConsistent);
+    } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+      exchange->setSuccessOrdering(AtomicOrdering::SequentiallyConsistent);
+    }
+  }
+}
+
 void simplifyKernel(Function& kernel, const protocol::VariantSpec& spec, LlvmPasses& passes, Remarks& remarks) {
   applyLaunchFacts(kernel, spec.facts);
+  orderAtomicsOfLocks(kernel);
   passes.run(kernel, kCleanKernel);
   chooseLoopsToUnroll(kernel, passes, remarks);
   passes.run(kernel, kUnrollKernel);

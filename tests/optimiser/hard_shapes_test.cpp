@@ -140,6 +140,20 @@ TEST(Waiting, ALockIsTakenByEveryWorkItem) {
   EXPECT_EQ(kernel.runOptimized({.global = 4096, .local = 64}).output[1], 4096);
 }
 
+TEST(Waiting, ALockWithoutFencesStillGuardsItsData) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out) {
+      for (int round = 0; round < get_local_size(0); ++round) {
+        while (atomic_xchg(&out[0], 1) != 0) {}
+        out[1] += 1;
+        atomic_xchg(&out[0], 0);
+      }
+    })");
+  const Outcome optimized = kernel.runOptimized({.global = 4096, .local = 64});
+  EXPECT_EQ(optimized.output[1], 4096 * 64);
+  EXPECT_FALSE(optimized.applied("separate-buffers")) << optimized;
+}
+
 TEST(Waiting, WhatWasReadUnderALockStaysEachWorkItemsOwn) {
   const TestKernel kernel(R"(
     kernel void k(global int* out) {
