@@ -21,16 +21,23 @@ namespace {
 
 constexpr size_t kCloneStackBytes = size_t{64} << 10;
 
+// Copied when we are loaded. Later we may be on a thread that the host knows nothing of, while it calls setenv.
+std::vector<std::string>* const passed_environment = [] {
+  auto* entries = new std::vector<std::string>;
+  for (char** entry = environ; entry && *entry; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with("PLUMBCL_") || text.starts_with("PATH=") || text.starts_with("TMPDIR=")) {
+      entries->emplace_back(text);
+    }
+  }
+  return entries;
+}();
+
 // Everything is prepared in the host, since the clone shares its memory and must not allocate.
 class Spawner {
  public:
   Spawner(const std::string& path, int descriptor, int number) : arguments_{const_cast<char*>(path.c_str()), nullptr} {
-    for (char** entry = environ; entry && *entry; ++entry) {
-      const std::string_view text = *entry;
-      if (text.starts_with("PLUMBCL_") || text.starts_with("PATH=") || text.starts_with("TMPDIR=")) {
-        environment_.push_back(*entry);
-      }
-    }
+    for (std::string& entry : *passed_environment) environment_.push_back(entry.data());
     environment_.push_back(nullptr);
 
     posix_spawn_file_actions_init(&actions_);

@@ -136,9 +136,11 @@ bool isTraced() {
          std::strstr(text, "TracerPid:\t0\n") == nullptr;
 }
 
-// perf sets that variable for the programs that it starts.
+// perf sets it for the programs that it starts. Read at load: on a thread of ours, that could race with setenv.
+const bool started_by_perf = std::getenv("PERF_BUILDID_DIR") != nullptr;
+
 bool isObserved() {
-  static const bool observed = RUNNING_ON_VALGRIND || std::getenv("PERF_BUILDID_DIR") != nullptr || isTraced();
+  static const bool observed = RUNNING_ON_VALGRIND || started_by_perf || isTraced();
   return observed;
 }
 

@@ -11,6 +11,7 @@
 
 #include <csignal>
 #include <system_error>
+#include <utility>
 
 #include "compiler/protocol/client.h"
 #include "tests/support/system.h"
@@ -129,6 +130,16 @@ TEST(Helper, SaysWhyItCannotStart) {
   HelperProcess helper("/no/such/helper");
   EXPECT_THAT([&] { helper.openChannel(kAmple); },
               testing::ThrowsMessage<std::system_error>(HasSubstr("/no/such/helper: No such file")));
+}
+
+TEST(Helper, StartsWhileTheHostChangesItsEnvironment) {
+  // As another thread may see it in the middle of setenv.
+  char* freed[] = {reinterpret_cast<char*>(1), nullptr};
+  HelperProcess helper(HELPER);
+  char** const intact = std::exchange(environ, freed);
+  const Reply reply = ask(helper, "hello");
+  environ = intact;
+  EXPECT_EQ(reply.log, "hello");
 }
 
 TEST(HelperDeathTest, ServesTheChildOfAFork) {
