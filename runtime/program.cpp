@@ -1,15 +1,20 @@
 #include "runtime/program.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "runtime/code/compiler.h"
 #include "runtime/settings.h"
+#include "scheduler/mutex.h"
 
 namespace plumbcl::runtime {
 namespace {
 
 using protocol::ProgramKind;
 using protocol::Stage;
+
+// One for all programs, so that a fork cannot leave one locked. It is never held while anything is compiled.
+scheduler::GlobalMutex builds_mutex;
 
 protocol::Options parseWithEnvironment(const std::string& text, Stage stage) {
   protocol::Options options;
@@ -59,13 +64,13 @@ size_t Program::indexOf(const Device& device) const {
 }
 
 std::vector<Build> Program::builds() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(builds_mutex);
   return builds_;
 }
 
 Build Program::buildFor(const Device& device) const {
   const size_t index = indexOf(device);
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(builds_mutex);
   // A sub-device that has no build of its own uses its parent's.
   for (const Device* candidate = &device; candidate != nullptr; candidate = candidate->parent()) {
     for (const Build& build : builds_) {
@@ -86,7 +91,7 @@ protocol::Options Program::parse(const Devices& devices, const std::string& opti
   try {
     return parseWithEnvironment(options, stage);
   } catch (const protocol::InvalidOptions& error) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(builds_mutex);
     requireRebuildable();
     for (const Ref<Device>& device : devices) {
       Build& build = builds_[indexOf(*device)];
@@ -102,7 +107,7 @@ bool Program::run(const Devices& devices, const std::string& options, const prot
   std::vector<size_t> indices;
   std::vector<Build> results;
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(builds_mutex);
     requireRebuildable();
     for (const Ref<Device>& device : devices) {
       const Build& build = builds_[indices.emplace_back(indexOf(*device))];
@@ -116,7 +121,7 @@ bool Program::run(const Devices& devices, const std::string& options, const prot
 
   // Swapping cannot fail, so no build stays in progress.
   const auto commit = [&] {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(builds_mutex);
     for (size_t i = 0; i < results.size(); ++i) std::swap(builds_[indices[i]], results[i]);
   };
   bool success = true;
@@ -184,7 +189,7 @@ bool Program::link(std::span<const Ref<Program>> inputs, const std::string& opti
 }
 
 Program::Attachment::Attachment(Ref<Program> program) : program_(std::move(program)) {
-  const std::lock_guard lock(program_->mutex_);
+  const std::lock_guard lock(builds_mutex);
   const std::vector<Build>& builds = program_->builds_;
   require(std::ranges::find(builds, CL_BUILD_IN_PROGRESS, &Build::status) == builds.end(),
           CL_INVALID_PROGRAM_EXECUTABLE, "the program is still being built");
@@ -194,7 +199,7 @@ Program::Attachment::Attachment(Ref<Program> program) : program_(std::move(progr
 }
 
 Program::Attachment::~Attachment() {
-  const std::lock_guard lock(program_->mutex_);
+  const std::lock_guard lock(builds_mutex);
   --program_->attachments_;
 }
 

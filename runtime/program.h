@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -80,7 +79,7 @@ class Program final : public ContextObject<cl_program, Kind::Program> {
   const std::string source_;
   Devices devices_;
 
-  mutable std::mutex mutex_;
+  // Guarded by builds_mutex.
   std::vector<Build> builds_;
   size_t attachments_ = 0;
 };

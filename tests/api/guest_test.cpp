@@ -218,6 +218,21 @@ TEST(Guest, ALaunchThatAwaitsTheCompilerAtAForkRunsInBothProcesses) {
   });
 }
 
+TEST(Guest, AForkedChildMayUseAProgramThatAnotherThreadWasUsing) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers do not support threads after fork";
+  inFreshProcess([] {
+    const Program program("kernel void k() {}");
+    const auto isBuilt = [&] {
+      return info<cl_build_status>(clGetProgramBuildInfo, program.get(), session().device, CL_PROGRAM_BUILD_STATUS) ==
+             CL_BUILD_SUCCESS;
+    };
+    const std::jthread busy([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) isBuilt();
+    });
+    for (int round = 0; round < 30; ++round) ASSERT_EQ(inForkedChild(isBuilt), 0);
+  });
+}
+
 TEST(Guest, ExitDoesNotWaitForAnEndlessCommand) {
   inFreshProcess([] {
     static std::atomic<bool> running{false};
