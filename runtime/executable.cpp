@@ -25,9 +25,10 @@ KernelCode* Executable::kernel(std::string_view name) const {
   return found == kernels_.end() ? nullptr : found->get();
 }
 
-void Executable::allocateVariables() {
-  variables_ = Storage(variableBytes(), Storage::kMaxAlignment);
-  std::ranges::fill(variables_.bytes(), std::byte{});
+std::unique_ptr<Storage> Executable::allocateVariables() const {
+  auto variables = std::make_unique<Storage>(variableBytes(), Storage::kMaxAlignment);
+  std::ranges::fill(variables->bytes(), std::byte{});
+  return variables;
 }
 
 }  // namespace plumbcl::runtime

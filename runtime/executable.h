@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,6 +20,7 @@ class Executable {
   Executable(const Executable& other)
       : source_(other.source_), kernels_(other.kernels_), initialiser_(other.initialiser_) {}
   Executable& operator=(const Executable&) = delete;
+  ~Executable() { delete variables_.load(); }
 
   std::span<const std::shared_ptr<KernelCode>> kernels() const { return kernels_; }
   // Null if there is none of that name.
@@ -28,32 +28,31 @@ class Executable {
 
   uint64_t variableBytes() const { return source_->program().variable_bytes; }
   // Null once the variables have their values, or if there are none.
-  KernelCode* pendingInitialiser() const { return initialised_.load() ? nullptr : initialiser_.get(); }
+  KernelCode* pendingInitialiser() const { return variables_.load() ? nullptr : initialiser_.get(); }
 
-  // The first call allocates the variables and has `initialise` fill them; others wait for that.
+  // The first call allocates the variables and has `initialise` fill them. Calls that race each make a copy and one is
+  // kept, since a lock could be left held by a fork.
   template <typename Initialise>
   std::byte* variables(const Initialise& initialise) {
-    if (pendingInitialiser()) {
-      const std::lock_guard lock(mutex_);
-      if (pendingInitialiser()) {
-        allocateVariables();
-        initialise(*initialiser_, variables_.data());
-        initialised_.store(true);
-      }
+    if (!initialiser_) return nullptr;
+    Storage* kept = variables_.load();
+    if (kept == nullptr) {
+      std::unique_ptr<Storage> made = allocateVariables();
+      initialise(*initialiser_, made->data());
+      if (variables_.compare_exchange_strong(kept, made.get())) kept = made.release();
     }
-    return variables_.data();
+    return kept->data();
   }
 
  private:
-  void allocateVariables();
+  std::unique_ptr<Storage> allocateVariables() const;
 
   std::shared_ptr<const CodeSource> source_;
   std::vector<std::shared_ptr<KernelCode>> kernels_;
   std::shared_ptr<KernelCode> initialiser_;
 
-  std::mutex mutex_;
-  std::atomic<bool> initialised_{false};
-  Storage variables_;
+  // Owned. Null until they have their values.
+  std::atomic<Storage*> variables_{nullptr};
 };
 
 }  // namespace plumbcl::runtime

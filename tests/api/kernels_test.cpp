@@ -106,6 +106,24 @@ TEST(Kernels, TakeHostMemoryThatIsLessAlignedThanTheirVectors) {
   }
 }
 
+TEST(Kernels, ThatStartTogetherShareTheirProgramsVariables) {
+  // The ballast makes the variables slow to set up.
+  const Kernel kernel = Program(R"(
+    global int ballast[1 << 22];
+    global int count = 10;
+    global int* global counter = &count;
+    kernel void k(global int* out) { atomic_max(out, atomic_inc(counter) + 1); atomic_inc(&ballast[0]); })",
+                                "-cl-std=CL3.0")
+                            .kernel();
+  const Buffer<int> out(1);
+  kernel.set(0, out);
+  const OwnedQueue queue(
+      create(clCreateCommandQueue, session().context.get(), session().device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+  for (int i = 0; i < 8; ++i) check(clEnqueueTask(queue, kernel.get(), 0, nullptr, nullptr), "enqueue");
+  check(clFinish(queue), "finish");
+  EXPECT_THAT(out.read(), testing::ElementsAre(18));
+}
+
 TEST(SubDevices, UseTheBuildOfTheirParent) {
   inFreshProcess([] {
     setenv("PLUMBCL_THREADS", "2", 1);
