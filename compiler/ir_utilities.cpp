@@ -102,6 +102,11 @@ BranchInst* emitLoop(IRBuilderBase& builder, Value* first, Value* end, function_
   return repeat;
 }
 
+Value* alignUp(IRBuilderBase& builder, Value* pointer, Align alignment) {
+  Value* address = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
+  return builder.CreatePtrAdd(pointer, builder.CreateAnd(builder.CreateNeg(address), alignment.value() - 1));
+}
+
 Constant* laneNumbers(Type* type, unsigned width) {
   SmallVector<Constant*> numbers;
   for (unsigned lane = 0; lane < width; ++lane) numbers.push_back(ConstantInt::get(type, lane));

@@ -35,6 +35,8 @@ void emitTrapIf(llvm::IRBuilderBase& builder, llvm::Value* condition);
 llvm::BranchInst* emitLoop(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* end,
                            llvm::function_ref<llvm::Value*(llvm::Value*)> body);
 
+llvm::Value* alignUp(llvm::IRBuilderBase& builder, llvm::Value* pointer, llvm::Align alignment);
+
 // <0, 1, ..., width - 1> of the given integer type.
 llvm::Constant* laneNumbers(llvm::Type* type, unsigned width);
 

@@ -4,6 +4,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/primitives.h"
+#include "kernel-lib/abi/launch.h"
 
 namespace plumbcl::compiler {
 
@@ -61,6 +62,8 @@ struct Signature {
   // The frame holds the local variables and then per-item storage, of which the saved values come last.
   uint64_t local_bytes = 0;
   uint64_t bytes_per_slot = 0;
+  // Of the frame and of its per-item storage. A variable may ask for more than the runtime gives.
+  llvm::Align alignment{kPlumbAlignment};
 
   llvm::Argument* find(llvm::Function& function, const Input& input) const {
     return function.getArg(llvm::find(inputs, input) - inputs.begin());

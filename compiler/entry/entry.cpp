@@ -22,6 +22,8 @@ constexpr uint64_t kStackedRows = 16;
 // Slots that a frame has whatever the group's size.
 unsigned fixedSlots(const KernelCode& kernel) { return kernel.layout.has_barriers ? kSpareSlots : kernel.width(); }
 
+uint64_t perItemOffset(const Signature& signature) { return alignTo(signature.local_bytes, signature.alignment); }
+
 Function& declareEntry(Function& model) {
   IRBuilder<> types(model.getContext());
   Type* pointer = types.getPtrTy();
@@ -88,6 +90,7 @@ class EntryBuilder {
       slots_ = builder_.CreateAdd(rounded_items_, slots_);
     }
     frame_ = read(builder_.getPtrTy(), scratch_, offsetof(PlumbScratch, frame));
+    if (kernel_.signature.alignment > kPlumbAlignment) frame_ = alignUp(builder_, frame_, kernel_.signature.alignment);
     local_arguments_ = read(builder_.getPtrTy(), scratch_, offsetof(PlumbScratch, local_arguments));
     Type* shared = ArrayType::get(builder_.getInt8Ty(), kernel_.regions.shared_bytes);
     shared_before_ = createVariable(builder_, shared);
@@ -96,7 +99,7 @@ class EntryBuilder {
 
   Value* perItemBytes(uint64_t bytes_per_slot) { return builder_.CreateMul(slots_, builder_.getInt64(bytes_per_slot)); }
   Value* perItemStorage(uint64_t offset) {
-    return builder_.CreatePtrAdd(at(frame_, kernel_.signature.local_bytes), perItemBytes(offset));
+    return builder_.CreatePtrAdd(at(frame_, perItemOffset(kernel_.signature)), perItemBytes(offset));
   }
 
   // Null for what changes from group to group.
@@ -282,7 +285,8 @@ unsigned KernelCode::width() const {
 }
 
 void KernelCode::sizeFrame(protocol::VariantInfo& variant) const {
-  variant.frame_bytes = signature.local_bytes + fixedSlots(*this) * signature.bytes_per_slot;
+  const uint64_t slack = signature.alignment.value() - kPlumbAlignment;
+  variant.frame_bytes = slack + perItemOffset(signature) + fixedSlots(*this) * signature.bytes_per_slot;
   variant.frame_bytes_per_item = layout.has_barriers ? signature.bytes_per_slot : 0;
 }
 

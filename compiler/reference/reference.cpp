@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "compiler/ir_utilities.h"
 #include "compiler/lower/modules.h"
 #include "compiler/primitives.h"
 #include "compiler/reference/sub_group_sites.h"
@@ -127,8 +128,11 @@ uint64_t moveLocalVariablesToFrame(Module& module) {
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (variable.getAddressSpace() != kLocal) continue;
     const uint64_t offset = frame.add(variable);
+    // A variable that asks for more alignment than the frame has gets room to move up into.
+    const Align alignment = variable.getAlign().valueOrOne();
+    if (alignment > kPlumbAlignment) frame.add(alignment.value(), Align(1));
     replaceVariable(variable, [&](IRBuilderBase& builder) {
-      return builder.CreatePtrAdd(WorkItem(builder).frame(), builder.getInt64(offset));
+      return alignUp(builder, builder.CreatePtrAdd(WorkItem(builder).frame(), builder.getInt64(offset)), alignment);
     });
   }
   return frame.bytes();

@@ -38,8 +38,9 @@ class Binder {
     for (GlobalVariable& variable : kernel_.getParent()->globals()) {
       if (variable.getAddressSpace() != kLocal) continue;
       convertUsersOfConstantsToInstructions({&variable}, &kernel_);
-      const uint64_t offset =
-          alignTo(signature_.local_bytes + kPlumbLocalMargin, std::max(variable.getAlign().valueOrOne(), Align(64)));
+      const Align alignment = std::max(variable.getAlign().valueOrOne(), Align(64));
+      signature_.alignment = std::max(signature_.alignment, alignment);
+      const uint64_t offset = alignTo(signature_.local_bytes + kPlumbLocalMargin, alignment);
       signature_.local_bytes = offset + kernel_.getDataLayout().getTypeAllocSize(variable.getValueType());
       add({Input::Kind::LocalVariable, offset}, variable.getType(), &variable, true);
     }
@@ -51,6 +52,7 @@ class Binder {
       auto* variable = dyn_cast<AllocaInst>(&instruction);
       if (variable == nullptr) continue;
       const Align alignment = std::max(variable->getAlign(), Align(8));
+      signature_.alignment = std::max(signature_.alignment, alignment);
       const uint64_t bytes =
           alignTo(std::max<uint64_t>(*variable->getAllocationSize(kernel_.getDataLayout()), 1), alignment);
       const uint64_t offset = alignTo(signature_.bytes_per_slot, alignment);

@@ -65,6 +65,20 @@ TEST(Pointers, MayBeComparedAndSubtracted) {
     for (global const int* p = row + g; p < row + 100; p += 7) out[g] += *p * (p - row);)");
 }
 
+TEST(Variables, MayAskForMoreAlignmentThanAnyType) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out) {
+      local int shared[3] __attribute__((aligned(16384)));
+      int own[3] __attribute__((aligned(1024)));
+      volatile size_t addresses[2] = {(size_t)shared, (size_t)own};
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = 1 + addresses[0] % 16384 + addresses[1] % 1024;
+    })");
+  const Shape shape{.global = 32, .local = 16};
+  EXPECT_EQ(kernel.runReference(shape).output, std::vector<cl_int>(32, 1));
+  EXPECT_EQ(kernel.runOptimized(shape).output, std::vector<cl_int>(32, 1));
+}
+
 TEST(Division, IsExactAtTheEndsOfTheRange) {
   expectSameEverywhere(R"(
     int shared = in[0] % 9 + 2, own = in[g] - 500;
