@@ -20,8 +20,23 @@ void insertAll(Instructions& into, const Loop& loop, Predicate wanted) {
   }
 }
 
+void insertUsers(Instructions& into, const Instruction& value, const Loop& loop) {
+  for (const User* user : value.users()) {
+    if (loop.contains(cast<Instruction>(user))) into.insert(cast<Instruction>(user));
+  }
+}
+
 bool seesOtherWorkItems(const Instruction& instruction) {
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+}
+
+// Whether what was read goes straight into a test for leaving the loop. A lock with a watchdog is still a lock.
+bool decidesExit(Instructions affected, const Loop& loop) {
+  for (size_t next = 0; next < affected.size(); ++next) {
+    if (affected[next]->isTerminator() && loop.isLoopExiting(affected[next]->getParent())) return true;
+    insertUsers(affected, *affected[next], loop);
+  }
+  return false;
 }
 
 // Grows `affected` to all in the loop that may depend on it, through operands, branches or memory.
@@ -29,9 +44,7 @@ void spread(Instructions& affected, const Loop& loop) {
   bool escaped = false;
   for (size_t next = 0; next < affected.size(); ++next) {
     const Instruction* instruction = affected[next];
-    for (const User* user : instruction->users()) {
-      if (loop.contains(cast<Instruction>(user))) affected.insert(cast<Instruction>(user));
-    }
+    insertUsers(affected, *instruction, loop);
     if (escaped || !(instruction->isTerminator() || isa<StoreInst>(instruction))) continue;
     escaped = true;
     insertAll(affected, loop, [&](const Instruction& other) {
@@ -60,6 +73,7 @@ const Instruction* findWait(Function& function) {
     Instructions affected;
     insertAll(affected, *loop, seesOtherWorkItems);
     if (affected.empty()) continue;
+    if (decidesExit(affected, *loop)) return affected.front();
     spread(affected, *loop);
     if (!endsByItself(*loop, affected, dominators)) return affected.front();
   }

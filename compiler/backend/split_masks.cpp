@@ -36,10 +36,12 @@ class MaskSplitter {
       rewrite(*instruction);
     }
     for (PHINode* phi : phis_) {
+      // Several edges from one block must carry the very same value.
+      SmallDenseMap<BasicBlock*, Values> incoming;
       for (BasicBlock* from : phi->blocks()) {
         builder_.SetInsertPoint(from->getTerminator());
-        for (auto [piece, incoming] : zip(pieces_[phi], piecesOf(phi->getIncomingValueForBlock(from))))
-          cast<PHINode>(piece)->addIncoming(incoming, from);
+        if (!incoming.contains(from)) incoming[from] = piecesOf(phi->getIncomingValueForBlock(from));
+        for (auto [piece, value] : zip(pieces_[phi], incoming[from])) cast<PHINode>(piece)->addIncoming(value, from);
       }
     }
     for (Instruction* instruction : replaced_) instruction->dropAllReferences();

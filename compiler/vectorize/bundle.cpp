@@ -131,7 +131,9 @@ void loadAsScalars(LoadInst& load) {
 void moveAsWords(Instruction& access) {
   Type* type = getLoadStoreType(&access);
   const uint64_t bits = type->getPrimitiveSizeInBits();
-  if (!type->isVectorTy() || type->getScalarSizeInBits() >= 32 || (bits != 16 && bits % 32 != 0)) return;
+  if (!type->isVectorTy() || type->isPtrOrPtrVectorTy() || type->getScalarSizeInBits() >= 32 ||
+      (bits != 16 && bits % 32 != 0))
+    return;
   IRBuilder<> builder(&access);
   Type* words =
       bits <= 32 ? static_cast<Type*>(builder.getIntNTy(bits)) : FixedVectorType::get(builder.getInt32Ty(), bits / 32);

@@ -185,6 +185,16 @@ TEST(Waiting, WhatWasReadUnderALockStaysEachWorkItemsOwn) {
   EXPECT_EQ(kernel.runOptimized({.global = 32, .local = 32}).output, std::vector<cl_int>(32, 1));
 }
 
+TEST(Waiting, ALockWithAWatchdogDoesNotTimeOut) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out) {
+      for (int spins = 0; atomic_cmpxchg(&out[0], 0, 1) != 0;) if (++spins > 100) return;
+      out[1] += 1;
+      atomic_xchg(&out[0], 0);
+    })");
+  EXPECT_EQ(kernel.runOptimized({.global = 64, .local = 64}).output[1], 64);
+}
+
 TEST(Waiting, AGroupMayWaitForTheOneBefore) {
   const TestKernel kernel(R"(
     kernel void k(global int* out) {
