@@ -128,7 +128,9 @@ protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo
   separateObjects(regions, signature, info, spec.facts, remarks);
   for (const Region& region : regions.list) passes.run(*region.function, kCleanRegion);
 
-  const GroupLayout layout = chooseGroupLayout(regions, signature, info, spec.facts, remarks);
+  GroupLayout layout = chooseGroupLayout(regions, signature, info, spec.facts, remarks);
+  if (layout.fused)
+    layout.dimension = chooseVectorDimension(*regions.list.front().function, signature, unit, passes, remarks);
   const RegionContext context{signature, layout, spec, info.sub_group_size, unit, passes, remarks};
   const auto code =
       map_to_vector(regions.list, [&](const Region& region) { return buildRegionCode(*region.function, context); });

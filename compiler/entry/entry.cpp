@@ -17,7 +17,9 @@ constexpr unsigned kSpareSlots = 16;
 // So that a run of fused groups is under 2^31 work-items long.
 constexpr uint64_t kMostFusedGroups = (uint64_t{1} << 30) / kPlumbMaxWorkGroupSize;
 
-constexpr uint64_t kStackedRows = 16;
+// How many work-items high to stack fused groups, where dimension 1 has a use.
+constexpr uint64_t kHeightForTiles = 16;
+constexpr uint64_t kHeightForVectors = 1024;
 
 // Slots that a frame has whatever the group's size.
 unsigned fixedSlots(const KernelCode& kernel) { return kernel.layout.has_barriers ? kSpareSlots : kernel.width(); }
@@ -176,15 +178,16 @@ class EntryBuilder {
     });
   }
 
-  // How many groups to fuse in each dimension. Whole rows of flat groups are stacked too, so that tiles have rows to
-  // use.
+  // How many groups to fuse in each dimension. Only whole rows of groups can be stacked.
   std::array<Value*, 3> groupsAtOnce(ArrayRef<Value*> ids, Value* left) {
     Value* one = builder_.getInt64(1);
     if (!kernel_.layout.fused) return {one, one, one};
     const auto toEdge = [&](unsigned dimension) { return builder_.CreateSub(num_groups_[dimension], ids[dimension]); };
     Value* across = minimum(minimum(toEdge(0), left), builder_.getInt64(kMostFusedGroups));
-    if (kernel_.code.front().tile_rows == 0) return {across, one, one};
-    Value* wanted = builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt64(kStackedRows - 1), local_size_[1]), one);
+    const bool runs_down = kernel_.layout.dimension == 1;
+    if (!runs_down && kernel_.code.front().tile_rows == 0) return {across, one, one};
+    const uint64_t height = runs_down ? kHeightForVectors : kHeightForTiles;
+    Value* wanted = builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt64(height - 1), local_size_[1]), one);
     Value* down = minimum(minimum(toEdge(1), builder_.CreateUDiv(left, across)), wanted);
     return {across, builder_.CreateSelect(builder_.CreateICmpEQ(across, num_groups_[0]), down, one), one};
   }

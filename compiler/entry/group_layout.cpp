@@ -1,5 +1,9 @@
 #include "compiler/entry/group_layout.h"
 
+#include "compiler/ir_utilities.h"
+#include "compiler/simplify/addresses.h"
+#include "compiler/vectorize/cost.h"
+
 using namespace llvm;
 
 namespace plumbcl::compiler {
@@ -17,6 +21,28 @@ bool seesGroups(Function& region, const Signature& signature, const protocol::Ke
 }
 
 }  // namespace
+
+unsigned chooseVectorDimension(Function& region, const Signature& signature, const VectorUnit& unit, LlvmPasses& passes,
+                               Remarks& remarks) {
+  constexpr StringLiteral kPass = "swap-dimensions";
+  if (!remarks.enabled(kPass) || signature.find(region, Input::of(Primitive::GlobalId, 1))->use_empty()) return 0;
+  Function& trial = cloneFunction(region, "trial");
+  rootAddresses(trial);
+  passes.run(trial, "adce");
+  prepareForScheduling(trial, passes);
+  const auto costAlong = [&](unsigned dimension) {
+    const auto parameters = map_to_vector(signature.inputs, [&](const Input& input) {
+      const bool advances = input == Input::of(Primitive::GlobalId, dimension) || input.kind == Input::Kind::Slot;
+      return advances ? Shape::affine(1) : Shape::uniform();
+    });
+    return memoryCost(Shapes(trial, parameters, {.width = unit.lanes(), .speculate = true}), unit);
+  };
+  // Dimension 1 may turn out to be short, so it has to win clearly.
+  const bool swaps = 3 * costAlong(1) < costAlong(0);
+  trial.eraseFromParent();
+  if (swaps) remarks.applied(kPass, nullptr, "vectors lie along dimension 1, in which accesses are consecutive");
+  return swaps ? 1 : 0;
+}
 
 GroupLayout chooseGroupLayout(const Regions& regions, const Signature& signature, const protocol::KernelInfo& info,
                               const protocol::Facts& facts, Remarks& remarks) {

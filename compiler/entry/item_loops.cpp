@@ -25,7 +25,7 @@ class ItemLoops {
       limit_ = minimum(
           length_, builder_.CreateCall(code_.active_items, arguments(*code_.active_items, builder_.getInt32(0), 1)));
     }
-    emitRows(2);
+    emitRows(3);
   }
 
  private:
@@ -34,12 +34,16 @@ class ItemLoops {
   }
   Value* minimum(Value* a, Value* b) { return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b); }
 
-  void emitRows(unsigned dimension) {
-    if (dimension == layout_.dimension || (dimension == 1 && code_.tile_rows != 0)) return emitRow();
-    if (box_.size[dimension] == builder_.getInt32(1)) return emitRows(dimension - 1);
+  // Loops over the lowest `dimensions`, apart from those that emitRow() covers.
+  void emitRows(unsigned dimensions) {
+    if (dimensions == 0) return emitRow();
+    const unsigned dimension = dimensions - 1;
+    const bool is_covered =
+        dimension == layout_.dimension || (dimension == layout_.tileDimension() && code_.tile_rows != 0);
+    if (is_covered || box_.size[dimension] == builder_.getInt32(1)) return emitRows(dimension);
     emitLoop(builder_, builder_.getInt32(0), box_.size[dimension], [&](Value* id) {
       ids_[dimension] = id;
-      emitRows(dimension - 1);
+      emitRows(dimension);
       return plus(id, 1);
     });
   }
@@ -68,16 +72,17 @@ class ItemLoops {
 
   // Tiles go down a column, which keeps what the rows share in the cache.
   void runColumn(Value* position) {
-    emitLoop(builder_, builder_.getInt32(0), box_.size[1], [&](Value* first) {
+    const unsigned down = layout_.tileDimension();
+    emitLoop(builder_, builder_.getInt32(0), box_.size[down], [&](Value* first) {
       Value* end = plus(first, code_.tile_rows);
-      ids_[1] = first;
+      ids_[down] = first;
       const auto tile = [&] { return Values{runWhole(code_.tile, position)}; };
       const auto refuse = [&] { return Values{builder_.getFalse()}; };
       Value* done =
-          emitChoice(builder_, builder_.CreateICmpULE(end, box_.size[1]), tile, refuse, likely(builder_)).front();
+          emitChoice(builder_, builder_.CreateICmpULE(end, box_.size[down]), tile, refuse, likely(builder_)).front();
       const auto rowByRow = [&] {
-        emitLoop(builder_, first, minimum(end, box_.size[1]), [&](Value* row) {
-          ids_[1] = row;
+        emitLoop(builder_, first, minimum(end, box_.size[down]), [&](Value* row) {
+          ids_[down] = row;
           runStep(position);
           return plus(row, 1);
         });

@@ -143,6 +143,21 @@ double vectorCost(const Shapes& shapes, const VectorUnit& unit, Remarks& remarks
   return total / shapes.width();
 }
 
+double memoryCost(const Shapes& shapes, const VectorUnit& unit) {
+  double total = 0;
+  for (const Schedule::Step& step : shapes.schedule().steps()) {
+    for (Instruction& access : *step.block) {
+      if (!isa<LoadInst, StoreInst>(access) || !isPlainAccess(access)) continue;
+      const AccessPattern pattern = patternOf(access, shapes);
+      const bool is_apart =
+          pattern >= AccessPattern::Strided || (pattern == AccessPattern::Same && isa<StoreInst>(access));
+      const double together = registersFor(valueType(access), shapes.width(), access.getDataLayout(), unit);
+      total += frequency(step, shapes.schedule().loops()) * (is_apart ? 1.25 * shapes.width() : together);
+    }
+  }
+  return total;
+}
+
 unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
   constexpr size_t kLongRegion = 2000;
   const Schedule& schedule = shapes.schedule();

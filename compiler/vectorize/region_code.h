@@ -16,11 +16,14 @@ struct GroupLayout {
   bool has_barriers = false;
   // Work-items are absent or at other barriers, so any vector may be partial.
   bool has_gaps = false;
-  // Rows, and so vectors, lie along this dimension. Those below it have size 1.
+  // Rows, and so vectors, lie along this dimension. Unless groups are fused, those below it have size 1.
   unsigned dimension = 0;
   // Zero when known only at run time.
   uint32_t row_length = 0;
   uint32_t items = 0;
+
+  // The dimension in which the rows of a tile follow one another.
+  unsigned tileDimension() const { return dimension == 0 ? 1 : 0; }
 };
 
 struct RegionCode {

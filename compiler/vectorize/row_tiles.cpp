@@ -13,15 +13,15 @@ namespace {
 
 using ValueSet = SetVector<Value*>;
 
-bool differsByRow(const Input& input) {
-  return input.isPerItem() && (input.kind == Input::Kind::Slot || input.index == 1);
+bool differsByRow(const Input& input, unsigned dimension) {
+  return input.isPerItem() && (input.kind == Input::Kind::Slot || input.index == dimension);
 }
 
 // What each row needs a copy of.
-ValueSet findPerRow(Function& function, const Signature& signature) {
+ValueSet findPerRow(Function& function, const Signature& signature, unsigned dimension) {
   ValueSet per_row;
   for (auto [parameter, input] : zip(function.args(), signature.inputs)) {
-    if (differsByRow(input)) per_row.insert(&parameter);
+    if (differsByRow(input, dimension)) per_row.insert(&parameter);
   }
   for (Instruction& instruction : instructions(function)) {
     if (instruction.mayWriteToMemory() || isa<AllocaInst>(instruction)) per_row.insert(&instruction);
@@ -63,11 +63,11 @@ bool rowsStayTogether(Function& wide, const ValueSet& per_row) {
 
 class Tiler {
  public:
-  Tiler(Function& tile, const Signature& signature, unsigned rows)
-      : tile_(tile), signature_(signature), rows_(rows), builder_(tile.getContext()) {}
+  Tiler(Function& tile, const Signature& signature, unsigned dimension, unsigned rows)
+      : tile_(tile), signature_(signature), dimension_(dimension), rows_(rows), builder_(tile.getContext()) {}
 
   void run() {
-    const ValueSet per_row = findPerRow(tile_, signature_);
+    const ValueSet per_row = findPerRow(tile_, signature_, dimension_);
     SmallVector<Instruction*> originals;
     SmallVector<BranchInst*> branches;
     for (Instruction& instruction : instructions(tile_)) {
@@ -97,7 +97,7 @@ class Tiler {
     builder_.SetInsertPoint(tile_.getEntryBlock().begin());
     Value* row_length = signature_.find(tile_, Input::of(Primitive::LocalSize, 0));
     for (auto [parameter, input] : zip(tile_.args(), signature_.inputs)) {
-      if (!differsByRow(input) || parameter.use_empty()) continue;
+      if (!differsByRow(input, dimension_) || parameter.use_empty()) continue;
       for (unsigned row = 1; row < rows_; ++row) {
         Value* step = ConstantInt::get(parameter.getType(), row);
         copies_[&parameter].push_back(builder_.CreateAdd(
@@ -119,6 +119,7 @@ class Tiler {
 
   Function& tile_;
   const Signature& signature_;
+  unsigned dimension_;
   unsigned rows_;
   IRBuilder<> builder_;
   // For the rows after the first.
@@ -127,12 +128,13 @@ class Tiler {
 
 }  // namespace
 
-const Instruction* findSharedLoad(Function& region, const Signature& signature, const Shapes& shapes) {
+const Instruction* findSharedLoad(Function& region, const Signature& signature, unsigned dimension,
+                                  const Shapes& shapes) {
   constexpr unsigned kEnoughLoads = 8;
-  if (signature.find(region, Input::of(Primitive::LocalId, 1))->use_empty() &&
-      signature.find(region, Input::of(Primitive::GlobalId, 1))->use_empty())
+  if (signature.find(region, Input::of(Primitive::LocalId, dimension))->use_empty() &&
+      signature.find(region, Input::of(Primitive::GlobalId, dimension))->use_empty())
     return nullptr;
-  const ValueSet per_row = findPerRow(region, signature);
+  const ValueSet per_row = findPerRow(region, signature, dimension);
   unsigned count = 0;
   for (Instruction& load : instructions(region)) {
     if (!isa<LoadInst>(load) || per_row.contains(&load) || shapes.of(&load).isUniform()) continue;
@@ -141,10 +143,10 @@ const Instruction* findSharedLoad(Function& region, const Signature& signature, 
   return nullptr;
 }
 
-Function* tileRows(Function& wide, const Signature& signature, unsigned rows) {
-  if (!rowsStayTogether(wide, findPerRow(wide, signature))) return nullptr;
+Function* tileRows(Function& wide, const Signature& signature, unsigned dimension, unsigned rows) {
+  if (!rowsStayTogether(wide, findPerRow(wide, signature, dimension))) return nullptr;
   Function& tile = cloneFunction(wide, wide.getName() + "x" + Twine(rows));
-  Tiler(tile, signature, rows).run();
+  Tiler(tile, signature, dimension, rows).run();
   return &tile;
 }
 

@@ -156,6 +156,28 @@ TEST(TileRows, KeepsEachRowsValuesAcrossBarriers) {
   }
 }
 
+TEST(SwapDimensions, FollowsTheConsecutiveIndex) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      const int row = get_global_id(0) - get_global_offset(0), column = get_global_id(1) - get_global_offset(1);
+      const int n = get_global_size(1), plane = get_global_id(2) * get_global_size(0) * n;
+      if (row == 0 || column >= n - 2) return;
+      int sum = in[row * n + max(column - 1, 0)];
+      for (int i = 0; i < 2 + in[0] % 2; ++i) sum += in[row * n + i] * in[i * n + column];
+      out[plane + row * n + column] += sum;
+    })");
+  for (const Shape& shape : {Shape{{48, 96}, {16, 16}}, Shape{{21, 70, 2}, {7, 1, 1}}, Shape{{33, 1100}, {}, {5, 3}},
+                             Shape{{64, 5}, {32, 5}}}) {
+    const std::vector<cl_int> expected = kernel.runReference(shape).output;
+    const Outcome optimized = kernel.runOptimized(shape);
+    EXPECT_EQ(optimized.output, expected);
+    EXPECT_TRUE(optimized.applied("swap-dimensions")) << optimized;
+    for (const std::string& tuning : {without("tile-rows"), without("swap-dimensions"), atWidth(1), kCheckShapes}) {
+      EXPECT_EQ(kernel.runOptimized(shape, tuning).output, expected) << "with" << tuning;
+    }
+  }
+}
+
 TEST(SeparateBuffers, HoldsBackWhenOneBufferIsPassedTwice) {
   const Buffer<int> both(std::vector<int>(64, 1));
   const Program program(R"(
