@@ -326,6 +326,26 @@ TEST(Guest, StaysFlatOverManyCycles) {
   });
 }
 
+// The C library ends the process when it cannot allocate a thread's copy of a library's thread-local data.
+TEST(Guest, AThreadsFirstCallNeedsNoMemory) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers need a vast address space";
+  inFreshProcess([] {
+    const Session& s = session();
+    std::atomic<bool> exhausted = false;
+    std::thread late([&] {
+      exhausted.wait(false);
+      cl_uint devices = 0;
+      clGetContextInfo(s.context.get(), CL_CONTEXT_NUM_DEVICES, sizeof devices, &devices, nullptr);
+      _exit(devices == 1 ? 0 : 1);
+    });
+    const rlimit none{0, RLIM_INFINITY};
+    setrlimit(RLIMIT_AS, &none);
+    exhausted = true;
+    exhausted.notify_one();
+    late.join();
+  });
+}
+
 TEST(Guest, ReportsAFailedAllocation) {
   if (kSanitized) GTEST_SKIP() << "sanitizers need a vast address space";
   inFreshProcess([] {
