@@ -35,6 +35,11 @@ void emitTrapIf(llvm::IRBuilderBase& builder, llvm::Value* condition);
 llvm::BranchInst* emitLoop(llvm::IRBuilderBase& builder, llvm::Value* first, llvm::Value* end,
                            llvm::function_ref<llvm::Value*(llvm::Value*)> body);
 
+// Of unsigned integers.
+inline llvm::Value* minimum(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b) {
+  return builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b);
+}
+
 llvm::Value* alignUp(llvm::IRBuilderBase& builder, llvm::Value* pointer, llvm::Align alignment);
 
 // <0, 1, ..., width - 1> of the given integer type.

@@ -37,6 +37,8 @@ std::optional<Primitive> primitiveNamed(llvm::StringRef name);
 // The primitive that `value` is a call to.
 std::optional<Primitive> calledPrimitive(const llvm::Value& value);
 
+inline bool isBarrier(const llvm::Value& value) { return calledPrimitive(value) == Primitive::Barrier; }
+
 // The literal operand of a call to one of the primitives that take a dimension.
 unsigned dimensionOf(const llvm::Value& call);
 

@@ -63,7 +63,6 @@ class EntryBuilder {
 
  private:
   Value* at(Value* base, uint64_t offset) { return builder_.CreatePtrAdd(base, builder_.getInt64(offset)); }
-  Value* minimum(Value* a, Value* b) { return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b); }
 
   Value* read(Type* type, Value* base, uint64_t offset) {
     LoadInst* load = builder_.CreateAlignedLoad(type, at(base, offset), Align(1));
@@ -183,12 +182,12 @@ class EntryBuilder {
     Value* one = builder_.getInt64(1);
     if (!kernel_.layout.fused) return {one, one, one};
     const auto toEdge = [&](unsigned dimension) { return builder_.CreateSub(num_groups_[dimension], ids[dimension]); };
-    Value* across = minimum(minimum(toEdge(0), left), builder_.getInt64(kMostFusedGroups));
+    Value* across = minimum(builder_, minimum(builder_, toEdge(0), left), builder_.getInt64(kMostFusedGroups));
     const bool runs_down = kernel_.layout.dimension == 1;
     if (!runs_down && kernel_.code.front().tile_rows == 0) return {across, one, one};
     const uint64_t height = runs_down ? kHeightForVectors : kHeightForTiles;
     Value* wanted = builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt64(height - 1), local_size_[1]), one);
-    Value* down = minimum(minimum(toEdge(1), builder_.CreateUDiv(left, across)), wanted);
+    Value* down = minimum(builder_, minimum(builder_, toEdge(1), builder_.CreateUDiv(left, across)), wanted);
     return {across, builder_.CreateSelect(builder_.CreateICmpEQ(across, num_groups_[0]), down, one), one};
   }
 
@@ -197,7 +196,7 @@ class EntryBuilder {
       Value* start = builder_.CreateMul(ids[dimension], local_size_[dimension]);
       Value* size = builder_.CreateMul(local_size_[dimension], counts[dimension]);
       if (kernel_.facts.local_size[dimension] == 0)
-        size = minimum(size, builder_.CreateSub(global_size_[dimension], start));
+        size = minimum(builder_, size, builder_.CreateSub(global_size_[dimension], start));
       box_.size[dimension] = builder_.CreateTrunc(size, builder_.getInt32Ty());
       box_.origin[dimension] = builder_.CreateAdd(start, offset_[dimension]);
     }
@@ -255,7 +254,7 @@ class EntryBuilder {
     emitLoop(builder_, builder_.getInt64(0), rounded_items_, [&](Value* item) {
       Value* wanted =
           builder_.CreateAlignedLoad(type, builder_.CreateGEP(builder_.getInt32Ty(), saved_values_, item), Align(4));
-      builder_.CreateStore(minimum(builder_.CreateLoad(type, lowest), wanted), lowest);
+      builder_.CreateStore(minimum(builder_, builder_.CreateLoad(type, lowest), wanted), lowest);
       return builder_.CreateAdd(item, builder_.getInt64(kLanes));
     });
     return builder_.CreateIntMinReduce(builder_.CreateLoad(type, lowest), /*IsSigned=*/false);

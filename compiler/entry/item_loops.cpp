@@ -22,8 +22,9 @@ class ItemLoops {
     }
     length_ = limit_ = box_.size[layout_.dimension];
     if (code_.active_items != nullptr) {
-      limit_ = minimum(
-          length_, builder_.CreateCall(code_.active_items, arguments(*code_.active_items, builder_.getInt32(0), 1)));
+      limit_ =
+          minimum(builder_, length_,
+                  builder_.CreateCall(code_.active_items, arguments(*code_.active_items, builder_.getInt32(0), 1)));
     }
     emitRows(3);
   }
@@ -32,7 +33,6 @@ class ItemLoops {
   Value* plus(Value* value, unsigned amount) {
     return builder_.CreateAdd(value, builder_.getInt32(amount), "", true, true);
   }
-  Value* minimum(Value* a, Value* b) { return builder_.CreateBinaryIntrinsic(Intrinsic::umin, a, b); }
 
   // Loops over the lowest `dimensions`, apart from those that emitRow() covers.
   void emitRows(unsigned dimensions) {
@@ -62,7 +62,7 @@ class ItemLoops {
     Value* done = runWhole(code_.full, position);
     if (code_.partial.function == nullptr) return;
     const auto rest = [&] {
-      emitLoop(builder_, position, minimum(plus(position, code_.width()), limit_), [&](Value* start) {
+      emitLoop(builder_, position, minimum(builder_, plus(position, code_.width()), limit_), [&](Value* start) {
         runPartial(start);
         return plus(start, code_.partial.width);
       });
@@ -81,7 +81,7 @@ class ItemLoops {
       Value* done =
           emitChoice(builder_, builder_.CreateICmpULE(end, box_.size[down]), tile, refuse, likely(builder_)).front();
       const auto rowByRow = [&] {
-        emitLoop(builder_, first, minimum(end, box_.size[down]), [&](Value* row) {
+        emitLoop(builder_, first, minimum(builder_, end, box_.size[down]), [&](Value* row) {
           ids_[down] = row;
           runStep(position);
           return plus(row, 1);

@@ -46,11 +46,13 @@ PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, re
 PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger)
 
 PLUMBCL_RECORD(Target, features, tune)
-PLUMBCL_RECORD(Facts, local_size, no_global_offset, small_range, small_buffers, disjoint_buffers)
+PLUMBCL_RECORD(KnownArgument, index, bits)
+PLUMBCL_RECORD(Facts, local_size, no_global_offset, small_range, small_buffers, disjoint_buffers, arguments)
 PLUMBCL_RECORD(Tuning, width, disabled, check_shapes, mimic_avx512)
 PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning)
 PLUMBCL_RECORD(Remark, pass, applied, line, message)
-PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, remarks)
+PLUMBCL_RECORD(Hinge, index, up_to)
+PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, hinges, remarks)
 PLUMBCL_RECORD(Variant, info, shared_object)
 
 PLUMBCL_RECORD(MathOptions, denorms_are_zero, mad_enable, no_signed_zeros, unsafe_math_optimizations, finite_math_only,

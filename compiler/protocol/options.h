@@ -63,6 +63,8 @@ struct RunOptions {
   Tuning tuning;
   // Rely on no fact about a launch.
   bool generic = false;
+  // Rely on every integer argument from the first launch on, rather than once some have proved stable.
+  bool specialise_at_once = false;
 };
 
 struct Options {

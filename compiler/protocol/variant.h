@@ -19,6 +19,14 @@ struct Target {
   auto operator<=>(const Target&) const = default;
 };
 
+struct KnownArgument {
+  uint32_t index = 0;
+  // An integer's bits, zero-extended; a sampler's; or those of an image's PlumbFormat.
+  uint64_t bits = 0;
+
+  auto operator<=>(const KnownArgument&) const = default;
+};
+
 // Every default holds for any launch, so Facts{} is the generic variant.
 struct Facts {
   // Every group has exactly this size; zeros when unknown.
@@ -30,6 +38,8 @@ struct Facts {
   bool small_buffers = false;
   // No byte that one pointer argument may write can be reached through another.
   bool disjoint_buffers = false;
+  // By ascending index.
+  std::vector<KnownArgument> arguments;
 
   auto operator<=>(const Facts&) const = default;
 };
@@ -72,6 +82,12 @@ struct Remark {
   std::string message;
 };
 
+// An integer argument that would make better code as a constant, provided its magnitude is at most `up_to`.
+struct Hinge {
+  uint32_t index = 0;
+  uint64_t up_to = 0;
+};
+
 struct VariantInfo {
   // PlumbScratch::frame needs frame_bytes, and frame_bytes_per_item for each work-item of an enqueued group that is
   // rounded up to kPlumbItemGranule.
@@ -83,6 +99,7 @@ struct VariantInfo {
   uint32_t width = 1;
   // The kernel may wait for other work-items, so groups must be handed out singly, in ascending order.
   bool may_wait = false;
+  std::vector<Hinge> hinges;
   std::vector<Remark> remarks;
 };
 

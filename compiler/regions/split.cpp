@@ -15,8 +15,6 @@ using namespace llvm;
 namespace plumbcl::compiler {
 namespace {
 
-bool isBarrier(const Instruction& instruction) { return calledPrimitive(instruction) == Primitive::Barrier; }
-
 SmallVector<BasicBlock*> isolateBarriers(Function& item) {
   SmallVector<Instruction*> calls;
   for (Instruction& instruction : instructions(item)) {

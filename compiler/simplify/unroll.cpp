@@ -44,9 +44,7 @@ SmallPtrSet<const Loop*, 8> findIndexingLoops(Function& kernel, const LoopInfo& 
 }
 
 bool hasBarrier(const Loop& loop) {
-  return any_of(loop.blocks(), [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& call) { return calledPrimitive(call) == Primitive::Barrier; });
-  });
+  return any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, isBarrier); });
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ Member splitAddress(Instruction& access, Value*& base) {
 
 bool conflicts(const Group& group, Instruction& other) {
   if (!(group.writes ? other.mayReadOrWriteMemory() : other.mayWriteToMemory())) return false;
-  if (!isa<LoadInst, StoreInst>(other) || !isPlainAccess(other)) return true;
+  if (!isPlainAccess(other)) return true;
   Value* base = nullptr;
   const int64_t start = splitAddress(other, base).offset;
   if (base == group.base) {
@@ -90,7 +90,7 @@ void mergeRuns(Group& group, Remarks& remarks) {
 }
 
 bool wantsBundling(Instruction& access, const Shapes& shapes) {
-  if (!isa<LoadInst, StoreInst>(access) || !isPlainAccess(access)) return false;
+  if (!isPlainAccess(access)) return false;
   const Type* type = getLoadStoreType(&access);
   return (type->isIntegerTy() || type->isFloatingPointTy()) && patternOf(access, shapes) >= AccessPattern::Interleaved;
 }
@@ -160,7 +160,7 @@ void bundleAccesses(Function& region, const Shapes& shapes, Remarks& remarks) {
   for (Group& group : groups) mergeRuns(group, remarks);
   for (LoadInst* load : uniform_vectors) loadAsScalars(*load);
   for (Instruction& access : make_early_inc_range(instructions(region))) {
-    if (isa<LoadInst, StoreInst>(access) && isPlainAccess(access)) moveAsWords(access);
+    if (isPlainAccess(access)) moveAsWords(access);
   }
 }
 

@@ -85,7 +85,7 @@ double widenedCost(Instruction& instruction, const Shapes& shapes, const VectorU
 
 // In a grid-stride loop, a work-item on its own would fetch a cache line for every element.
 bool sharesCacheLines(Instruction& access, const Loop& loop, const Shapes& shapes) {
-  if (!isa<LoadInst, StoreInst>(access) || !isPlainAccess(access)) return false;
+  if (!isPlainAccess(access)) return false;
   const Value* pointer = getLoadStorePointerOperand(&access);
   const auto rooted = matchRootedAddress(*getLoadStorePointerOperand(&access), access.getDataLayout());
   const int64_t bytes = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
@@ -147,7 +147,7 @@ double memoryCost(const Shapes& shapes, const VectorUnit& unit) {
   double total = 0;
   for (const Schedule::Step& step : shapes.schedule().steps()) {
     for (Instruction& access : *step.block) {
-      if (!isa<LoadInst, StoreInst>(access) || !isPlainAccess(access)) continue;
+      if (!isPlainAccess(access)) continue;
       const AccessPattern pattern = patternOf(access, shapes);
       const bool is_apart =
           pattern >= AccessPattern::Strided || (pattern == AccessPattern::Same && isa<StoreInst>(access));
@@ -164,8 +164,7 @@ unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
   size_t scattered = 0;
   for (const Schedule::Step& step : schedule.steps()) {
     scattered += count_if(*step.block, [&](Instruction& access) {
-      return isa<LoadInst, StoreInst>(access) && isPlainAccess(access) &&
-             patternOf(access, shapes) >= AccessPattern::Strided;
+      return isPlainAccess(access) && patternOf(access, shapes) >= AccessPattern::Strided;
     });
   }
   const double carried = carriedRegisters(shapes, unit);

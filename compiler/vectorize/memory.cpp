@@ -242,6 +242,7 @@ class Access {
 }  // namespace
 
 bool isPlainAccess(const Instruction& access) {
+  if (!isa<LoadInst, StoreInst>(access)) return false;
   Type* type = getLoadStoreType(&access);
   const DataLayout& layout = access.getDataLayout();
   return !access.isAtomic() && !access.isVolatile() && !type->isAggregateType() &&

@@ -19,7 +19,7 @@ enum class AccessPattern {
   Scattered,
 };
 
-// Neither atomic nor volatile, and of a type that fills its bytes.
+// A load or store that is neither atomic nor volatile, and of a type that fills its bytes.
 bool isPlainAccess(const llvm::Instruction& access);
 
 AccessPattern patternOf(llvm::Instruction& access, const Shapes& shapes);
