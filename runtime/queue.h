@@ -49,4 +49,7 @@ class Queue final : public ContextObject<cl_command_queue, Kind::Queue> {
   std::unique_ptr<scheduler::Stream> stream_;
 };
 
+// Waits for all that has been enqueued in the context, also on queues that have been released since.
+void finishQueuesOf(const Context& context);
+
 }  // namespace plumbcl::runtime

@@ -73,6 +73,7 @@ Settings readSettings() {
       .compile_seconds = number("PLUMBCL_COMPILE_SECONDS", kMaxLimit),
       .compile_megabytes = number("PLUMBCL_COMPILE_MEGABYTES", kMaxLimit),
       .options = variable("PLUMBCL_OPTIONS"),
+      .spirv_translator = word("PLUMBCL_SPIRV_TRANSLATOR"),
   };
 }
 

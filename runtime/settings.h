@@ -21,6 +21,8 @@ struct Settings {
   unsigned compile_megabytes = 0;
   // PLUMBCL_OPTIONS, added to the options of every build.
   std::string options;
+  // PLUMBCL_SPIRV_TRANSLATOR: a path, or "none".
+  std::string spirv_translator;
 };
 
 const Settings& settings();

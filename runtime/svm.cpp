@@ -12,11 +12,11 @@ scheduler::GlobalMutex registry_mutex;
 
 }  // namespace
 
-void* SvmRegistry::allocate(size_t size, size_t alignment) {
+void* SvmRegistry::allocate(size_t size, size_t alignment, UsmTraits traits) {
   Storage storage(size, alignment);
   void* pointer = storage.data();
   const std::lock_guard lock(registry_mutex);
-  allocations_.try_emplace(pointer, std::move(storage));
+  allocations_.try_emplace(pointer, Allocation{std::move(storage), std::move(traits)});
   return pointer;
 }
 
@@ -27,12 +27,23 @@ bool SvmRegistry::free(const void* pointer) {
   return !allocation.empty();
 }
 
+const SvmRegistry::Allocation* SvmRegistry::containing(const void* pointer) const {
+  const auto after = allocations_.upper_bound(pointer);
+  if (after == allocations_.begin()) return nullptr;
+  const Allocation& allocation = std::prev(after)->second;
+  return pointer < allocation.storage.data() + allocation.storage.bytes().size() ? &allocation : nullptr;
+}
+
 std::span<std::byte> SvmRegistry::find(const void* pointer) const {
   const std::lock_guard lock(registry_mutex);
-  const auto after = allocations_.upper_bound(pointer);
-  if (after == allocations_.begin()) return {};
-  const std::span<std::byte> bytes = std::prev(after)->second.bytes();
-  return pointer < bytes.data() + bytes.size() ? bytes : std::span<std::byte>();
+  const Allocation* allocation = containing(pointer);
+  return allocation ? allocation->storage.bytes() : std::span<std::byte>();
+}
+
+UsmTraits SvmRegistry::traitsOf(const void* pointer) const {
+  const std::lock_guard lock(registry_mutex);
+  const Allocation* allocation = containing(pointer);
+  return allocation ? allocation->traits : UsmTraits();
 }
 
 }  // namespace plumbcl::runtime

@@ -65,7 +65,7 @@ PLUMBCL_RECORD(LinkOptions, create_library, enable_link_options, math)
 
 PLUMBCL_RECORD(HeaderUse, path, content_hash)
 PLUMBCL_RECORD(EmbeddedHeader, name, source)
-PLUMBCL_RECORD(CompileRequest, source, options, headers, working_directory, make_executable)
+PLUMBCL_RECORD(CompileRequest, source, options, headers, working_directory, make_executable, spirv_translator)
 PLUMBCL_RECORD(LinkRequest, programs, options)
 PLUMBCL_RECORD(GenerateRequest, program, spec)
 PLUMBCL_RECORD(Reply, success, log, program, variant, headers, cacheable)

@@ -29,6 +29,8 @@ struct CompileRequest {
   std::string working_directory;
   // Go on to an executable, as clBuildProgram does; otherwise stop at an object.
   bool make_executable = true;
+  // When this names llvm-spirv, `source` is a SPIR-V module in this machine's byte order, already specialised.
+  std::string spirv_translator;
 };
 
 struct LinkRequest {

@@ -105,6 +105,8 @@ const cache::Store& kernelCache() {
   return *store;
 }
 
+std::string driverFolder() { return helper_path->substr(0, helper_path->rfind('/') + 1); }
+
 protocol::Reply compileSource(protocol::CompileRequest request) {
   // Only the search for headers depends on the working directory.
   const cache::Digest anywhere = cache::digestOfParts({helperIdentity(), protocol::encode(request)});

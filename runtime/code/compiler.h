@@ -13,6 +13,9 @@ namespace plumbcl::runtime {
 
 const cache::Store& kernelCache();
 
+// Where the driver and the helper lie, with a slash at the end.
+std::string driverFolder();
+
 // Fills in the working directory.
 protocol::Reply compileSource(protocol::CompileRequest request);
 protocol::Reply linkPrograms(protocol::LinkRequest request);
