@@ -42,8 +42,9 @@ PLUMBCL_RECORD(ArgumentInfo, kind, passing, access, name, type_name, is_const, i
                may_write)
 PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, required_local_size, sub_group_size,
                requires_sub_group_size, requires_uniform_groups, local_variable_bytes, private_bytes, has_barrier,
-               uses_printf, sees_groups, longest_run)
-PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger)
+               uses_printf, uses_device_queue, sees_groups, longest_run)
+PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger, inner_kernels, has_constructors,
+               has_destructors)
 
 PLUMBCL_RECORD(Target, features, tune)
 PLUMBCL_RECORD(KnownArgument, index, bits)
@@ -58,7 +59,7 @@ PLUMBCL_RECORD(Variant, info, shared_object)
 PLUMBCL_RECORD(MathOptions, denorms_are_zero, mad_enable, no_signed_zeros, unsafe_math_optimizations, finite_math_only,
                fast_relaxed_math)
 PLUMBCL_RECORD(Macro, text, undefine)
-PLUMBCL_RECORD(CompileOptions, macros, include_folders, forced_includes, language_version, math,
+PLUMBCL_RECORD(CompileOptions, macros, include_folders, forced_includes, language_version, cxx, device_version, math,
                single_precision_constant, uniform_work_group_size, opt_disable, debug_info, inhibit_warnings,
                warnings_are_errors, warnings)
 PLUMBCL_RECORD(LinkOptions, create_library, enable_link_options, math)

@@ -34,8 +34,12 @@ struct CompileOptions {
   std::vector<std::string> include_folders;
   // From -include FILE.
   std::vector<std::string> forced_includes;
-  // As __OPENCL_C_VERSION__ spells it: 100, 110, 120, 200 or 300.
+  // As __OPENCL_C_VERSION__ spells it: 100, 110, 120, 200, 300 or 310.
   uint32_t language_version = 120;
+  // C++ for OpenCL: version 1.0 on OpenCL C 2.0, and version 2021 on 3.0.
+  bool cxx = false;
+  // __OPENCL_VERSION__. No option sets it.
+  uint32_t device_version = 300;
   MathOptions math;
   bool single_precision_constant = false;
   bool uniform_work_group_size = false;

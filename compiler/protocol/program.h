@@ -10,7 +10,17 @@ namespace plumbcl::protocol {
 
 // The numbers in this file are stored in program binaries.
 
-enum class ArgumentKind : uint8_t { Value = 0, Global = 1, Constant = 2, Local = 3, Image = 4, Sampler = 5 };
+enum class ArgumentKind : uint8_t {
+  Value = 0,
+  Global = 1,
+  Constant = 2,
+  Local = 3,
+  Image = 4,
+  Sampler = 5,
+  Pipe = 6,
+  Queue = 7
+};
+// Of pipes too.
 enum class ImageAccess : uint8_t { None = 0, ReadOnly = 1, WriteOnly = 2, ReadWrite = 3 };
 
 // How the reference executor passes an argument. Vectors, halves and structs go by the address of their bytes.
@@ -34,8 +44,8 @@ struct ArgumentInfo {
   bool is_const = false;
   bool is_restrict = false;
   bool is_volatile = false;
-  // The argument's slot in the argument block. Pointers, images (the address of a descriptor), samplers (their bits)
-  // and local arguments (an offset) take eight bytes.
+  // The argument's slot in the argument block. Pointers, images (the address of a descriptor), samplers (their bits),
+  // pipes, queues and local arguments (an offset) take eight bytes.
   uint32_t offset = 0;
   uint32_t size = 0;
   // False only when the kernel provably never writes through this pointer.
@@ -56,6 +66,8 @@ struct KernelInfo {
   uint64_t private_bytes = 0;
   bool has_barrier = false;
   bool uses_printf = false;
+  // It enqueues blocks, asks about them, or uses a queue or an event on the device.
+  bool uses_device_queue = false;
   // False when results cannot depend on how work-items are grouped: no local or group id or size, local memory,
   // barrier or sub-group function is reachable.
   bool sees_groups = true;
@@ -73,9 +85,16 @@ struct Program {
   uint64_t variable_bytes = 0;
   // Built with -g -cl-opt-disable, which asks for the reference executor.
   bool for_debugger = false;
+  // Kernels that only the driver launches: the blocks that kernels enqueue, which know them by their place here, and
+  // then kFinaliserKernel if there are destructors.
+  std::vector<KernelInfo> inner_kernels;
+  // Of program-scope variables. kInitialiserKernel runs the constructors.
+  bool has_constructors = false;
+  bool has_destructors = false;
 };
 
 // Not listed in Program::kernels. It has no arguments.
 inline constexpr const char* kInitialiserKernel = "__plumb_initialise";
+inline constexpr const char* kFinaliserKernel = "__plumb_finalise";
 
 }  // namespace plumbcl::protocol

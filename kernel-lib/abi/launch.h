@@ -26,6 +26,9 @@ struct PlumbLaunch {
   plumb_u8* program_variables;
   // The compiler packs printf's arguments; printf.h gives their layout.
   int (*print)(const struct PlumbLaunch* launch, const char* format, const void* arguments);
+  // For pipes and device-side enqueue; see services.h.
+  const struct PlumbServices* services;
+  struct PlumbFamily* family;
   void* host_state;
 };
 

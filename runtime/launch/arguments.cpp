@@ -110,6 +110,8 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
       argument.word = sampler->bits();
       break;
     }
+    case ArgumentKind::Pipe:
+    case ArgumentKind::Queue: fail(CL_INVALID_ARG_VALUE, describe(index) + " is of a kind that the device lacks");
   }
   argument.is_set = true;
 }
@@ -164,6 +166,8 @@ BoundArguments Arguments::bind(Context& context, std::pmr::memory_resource& stor
         bound.push_back({reinterpret_cast<uint64_t>(&image->descriptor()), {image->data(), image->size()}, image});
         break;
       }
+      case ArgumentKind::Pipe:
+      case ArgumentKind::Queue:
       case ArgumentKind::Local:
       case ArgumentKind::Sampler: bound.push_back({.word = argument.word}); break;
     }
