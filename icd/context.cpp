@@ -73,10 +73,7 @@ void query(const Context& context, cl_context_info name, InfoWriter& out) {
 }
 
 cl_int getContextInfo(cl_context context, cl_context_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Context>(context), name, out);
-  });
+  return infoEntry<Context>(query, context, name, {size, value, size_ret});
 }
 
 cl_int setContextDestructorCallback(cl_context handle, DestructorCallbacks<cl_context>::Function notify,

@@ -247,10 +247,7 @@ void query(const Device& device, cl_device_info name, InfoWriter& out) {
 }
 
 cl_int getDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Device>(device), name, out);
-  });
+  return infoEntry<Device>(query, device, name, {size, value, size_ret});
 }
 
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) { table.clGetDeviceInfo = getDeviceInfo; });

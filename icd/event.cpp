@@ -73,10 +73,7 @@ void query(const Event& event, cl_event_info name, InfoWriter& out) {
 }
 
 cl_int getEventInfo(cl_event event, cl_event_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Event>(event), name, out);
-  });
+  return infoEntry<Event>(query, event, name, {size, value, size_ret});
 }
 
 Task::State profiledState(cl_profiling_info name) {

@@ -196,10 +196,7 @@ void query(const Image& image, cl_image_info name, InfoWriter& out) {
 }
 
 cl_int getImageInfo(cl_mem image, cl_image_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Image>(image), name, out);
-  });
+  return infoEntry<Image>(query, image, name, {size, value, size_ret});
 }
 
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <string>
 
-#include "icd/entry.h"
-
 namespace plumbcl::icd {
 
 void* InfoWriter::reserve(size_t size) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "icd/entry.h"
+
 namespace plumbcl::icd {
 
 class InfoWriter {
@@ -45,5 +47,12 @@ class InfoWriter {
   void* value_;
   size_t* size_ret_;
 };
+
+// The whole of an entry point that asks one object one question.
+template <typename T>
+cl_int infoEntry(void (*query)(const T&, cl_uint name, InfoWriter&), typename T::Handle handle, cl_uint name,
+                 InfoWriter out, const char* function = __builtin_FUNCTION()) {
+  return entry([&] { query(*lookup<T>(handle), name, out); }, function);
+}
 
 }  // namespace plumbcl::icd

@@ -136,10 +136,7 @@ void querySubGroups(const protocol::KernelInfo& info, cl_kernel_sub_group_info n
 }
 
 cl_int getKernelInfo(cl_kernel handle, cl_kernel_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    queryKernel(*lookup<Kernel>(handle), name, out);
-  });
+  return infoEntry<Kernel>(queryKernel, handle, name, {size, value, size_ret});
 }
 
 cl_int getKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t size, void* value,

@@ -129,10 +129,7 @@ void query(const Memory& memory, cl_mem_info name, InfoWriter& out) {
 }
 
 cl_int getMemObjectInfo(cl_mem memory, cl_mem_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Memory>(memory), name, out);
-  });
+  return infoEntry<Memory>(query, memory, name, {size, value, size_ret});
 }
 
 cl_int setMemObjectDestructorCallback(cl_mem handle, DestructorCallbacks<cl_mem>::Function notify, void* user_data) {

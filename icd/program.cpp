@@ -246,10 +246,7 @@ void query(const Build& build, cl_program_build_info name, InfoWriter& out) {
 }
 
 cl_int getProgramInfo(cl_program handle, cl_program_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Program>(handle), name, out);
-  });
+  return infoEntry<Program>(query, handle, name, {size, value, size_ret});
 }
 
 cl_int getProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name, size_t size, void* value,

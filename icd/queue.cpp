@@ -77,10 +77,7 @@ void query(const Queue& queue, cl_command_queue_info name, InfoWriter& out) {
 
 cl_int getCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, size_t size, void* value,
                            size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Queue>(queue), name, out);
-  });
+  return infoEntry<Queue>(query, queue, name, {size, value, size_ret});
 }
 
 cl_int setCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties properties, cl_bool enable,

@@ -71,10 +71,7 @@ void query(const Sampler& sampler, cl_sampler_info name, InfoWriter& out) {
 }
 
 cl_int getSamplerInfo(cl_sampler sampler, cl_sampler_info name, size_t size, void* value, size_t* size_ret) {
-  return entry([&] {
-    InfoWriter out(size, value, size_ret);
-    query(*lookup<Sampler>(sampler), name, out);
-  });
+  return infoEntry<Sampler>(query, sampler, name, {size, value, size_ret});
 }
 
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
