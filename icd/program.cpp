@@ -48,7 +48,9 @@ void conclude(const Program& program, bool success, cl_int failure_code, BuildCa
       if (build.status == CL_BUILD_ERROR) log = build.log;
     }
   }
-  if (callback) callback(program.handle(), user_data);
+  if (callback) {
+    callApplication(&program.context(), "a build's callback", [&] { callback(program.handle(), user_data); });
+  }
   if (!success) fail(failure_code, log);
 }
 

@@ -14,7 +14,7 @@ Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_proper
   slot().context.store(handle(), std::memory_order_relaxed);
 }
 
-Context::~Context() { destructor_callbacks_.call(handle()); }
+Context::~Context() { destructor_callbacks_.call(*this, handle()); }
 
 bool Context::has(const Device& device) const {
   return std::ranges::any_of(devices_, [&](const Ref<Device>& own) { return device.isPartOf(*own); });
@@ -24,7 +24,8 @@ void Context::notify(const char* message) const {
   // A callback that makes a bad call of its own would otherwise hear of it without end.
   thread_local bool notifying = false;
   if (!on_error_.function || std::exchange(notifying, true)) return;
-  on_error_.function(message, nullptr, 0, on_error_.user_data);
+  callApplication(nullptr, "the context's callback",
+                  [&] { on_error_.function(message, nullptr, 0, on_error_.user_data); });
   notifying = false;
 }
 

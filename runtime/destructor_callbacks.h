@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 
+#include "runtime/callback.h"
 #include "runtime/opencl.h"
 
 namespace plumbcl::runtime {
@@ -19,10 +20,12 @@ class DestructorCallbacks {
     }
   }
 
+  bool empty() const { return newest_.load() == nullptr; }
+
   // Newest first, as the specification requires. The owner's destructor calls this.
-  void call(Handle handle) {
+  void call(const Context& context, Handle handle) {
     for (std::unique_ptr<Node> node(newest_.load()); node; node.reset(node->older)) {
-      node->function(handle, node->user_data);
+      callApplication(&context, "a destructor callback", [&] { node->function(handle, node->user_data); });
     }
   }
 

@@ -36,7 +36,7 @@ Event::~Event() {
 
 cl_int Event::status() const {
   // In this order, as a failure shows before the task finishes.
-  const cl_int status = CL_QUEUED - task_->state();
+  const cl_int status = CL_QUEUED - task_->settledState();
   if (const cl_int error = errorOf(*task_)) return error;
   return queue_ ? status : std::min(status, CL_SUBMITTED);
 }
@@ -47,7 +47,8 @@ void Event::addCallback(cl_int status, Callback callback, void* user_data) {
   const auto state = !queue_ && status == CL_SUBMITTED ? Task::kBlocked : static_cast<Task::State>(CL_QUEUED - status);
   task_->whenReached(state, [event = Ref(this), status, callback, user_data] {
     const cl_int error = errorOf(*event->task_);
-    callback(event->handle(), error ? error : status, user_data);
+    callApplication(&event->context(), "an event's callback",
+                    [&] { callback(event->handle(), error ? error : status, user_data); });
   });
 }
 

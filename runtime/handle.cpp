@@ -113,6 +113,7 @@ Slot& allocateSlot(Kind kind, Counted& object) {
   const std::lock_guard lock(slabs_mutex);
   Slot& slot = slabsOf(kind).take();
   slot.object = &object;
+  ++slot.generation;
   slot.context.store(nullptr, std::memory_order_relaxed);
   slot.references.store(1, std::memory_order_release);
   return slot;

@@ -36,6 +36,8 @@ struct Slot {
   };
   // Who is told when the handle is misused, even after the object has died.
   std::atomic<cl_context> context{nullptr};
+  // Tells apart the objects that have had this slot.
+  uint64_t generation = 0;
 };
 
 // The table that every handle points to. The icd layer fills it.

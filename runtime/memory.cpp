@@ -28,7 +28,7 @@ Memory::Memory(Ref<Memory> parent, cl_mem_flags flags, std::vector<cl_mem_proper
       parent_(std::move(parent)),
       bytes_(parent_->data() + range.offset, range.size) {}
 
-Memory::~Memory() { destructor_callbacks_.call(handle()); }
+Memory::~Memory() { destructor_callbacks_.call(context(), handle()); }
 
 void Memory::addMapping(void* pointer) {
   const std::lock_guard lock(mappings_mutex);

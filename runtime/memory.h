@@ -52,6 +52,8 @@ class Memory : public ContextObject<cl_mem, Kind::Memory> {
   Memory(Ref<Memory> parent, cl_mem_flags flags, std::vector<cl_mem_properties> properties, ByteRange range);
 
  private:
+  bool callsBackAtDeath() const override { return !destructor_callbacks_.empty(); }
+
   cl_mem_flags flags_;
   std::vector<cl_mem_properties> properties_;
   Ref<Memory> parent_;

@@ -1,6 +1,7 @@
 #include "runtime/object.h"
 
 #include "runtime/error.h"
+#include "scheduler/task.h"
 
 namespace plumbcl::runtime {
 
@@ -15,6 +16,17 @@ void Counted::releaseForApplication() {
             "the handle has been released as often as it was created and retained");
   } while (!slot_.application_references.compare_exchange_weak(count, count - 1));
   if (count == 1) release();
+}
+
+void Counted::destroy() const noexcept {
+  scheduler::Task* command = callsBackAtDeath() ? scheduler::Task::beingDisposed() : nullptr;
+  try {
+    if (command) return command->whenReached(scheduler::Task::kFinished, [this] { delete this; });
+  } catch (const std::exception&) {
+    // With no memory or thread to spare, early is better than never.
+    command = nullptr;
+  }
+  delete this;
 }
 
 Counted* acquire(Slot& slot) {

@@ -21,12 +21,16 @@ class Counted {
   void retainForApplication();
   void releaseForApplication();
   cl_uint referenceCount() const { return slot_.application_references.load(std::memory_order_relaxed); }
+  // With the handle, it names this object for ever, although the handle is reused in the end.
+  uint64_t generation() const { return slot_.generation; }
 
  protected:
   explicit Counted(Kind kind) : slot_(allocateSlot(kind, *this)), kind_(kind) {}
   virtual ~Counted() { retireSlot(kind_, slot_); }
 
   Slot& slot() const { return slot_; }
+  // If so, and a command lets go of it last, it dies only once the application can see that the command has finished.
+  virtual bool callsBackAtDeath() const { return false; }
 
  private:
   template <typename>
@@ -34,8 +38,9 @@ class Counted {
 
   void retain() const { slot_.references.fetch_add(1, std::memory_order_relaxed); }
   void release() const {
-    if (slot_.references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+    if (slot_.references.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
   }
+  void destroy() const noexcept;
 
   Slot& slot_;
   Kind kind_;

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "scheduler/mutex.h"
@@ -20,6 +21,7 @@ GlobalMutex graph_mutex(
 namespace {
 
 std::atomic<uint64_t> streams_made{0};
+thread_local Task* being_disposed = nullptr;
 
 }  // namespace
 
@@ -34,6 +36,13 @@ void StreamLink::unlink() {
   later->earlier = earlier;
   earlier = later = this;
 }
+
+Task::State Task::settledState() const {
+  while (disposing_.load(std::memory_order_acquire) && !finished() && being_disposed != this) std::this_thread::yield();
+  return state();
+}
+
+Task* Task::beingDisposed() { return being_disposed; }
 
 bool Task::finishByHand(int outcome) {
   {
@@ -136,7 +145,10 @@ int Task::execute() {
     const DefaultFloatMode float_mode;
     result = run();
   }
+  disposing_.store(true, std::memory_order_release);
+  Task* const outer = std::exchange(being_disposed, this);
   dispose();
+  being_disposed = outer;
   return result;
 }
 

@@ -53,6 +53,8 @@ class Task : StreamLink {
   virtual ~Task() = default;
 
   State state() const { return static_cast<State>(state_.load()); }
+  // The same, but it waits out a dispose(), so that whoever has seen an effect of that also sees the task finished.
+  State settledState() const;
   bool finished() const { return state() == kFinished; }
   // A failure shows as soon as it is certain, which may be before the task has finished.
   int outcome() const { return outcome_.load(); }
@@ -70,6 +72,9 @@ class Task : StreamLink {
 
   // Calls `notify` once the task has reached the state: on this thread if it has already, else on the notifier's.
   void whenReached(State state, std::function<void()> notify);
+
+  // The task whose dispose() this thread is in, or null.
+  static Task* beingDisposed();
 
  protected:
   // Returns the outcome.
@@ -110,6 +115,7 @@ class Task : StreamLink {
   std::atomic<uint32_t> state_{kBlocked};
   std::atomic<int> outcome_{0};
   std::atomic<bool> has_sleepers_{false};
+  std::atomic<bool> disposing_{false};
   Traits traits_;
   bool after_earlier_ = false;
   uint32_t unfinished_prerequisites_ = 0;

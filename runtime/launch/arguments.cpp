@@ -92,15 +92,19 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
         if (&buffer->context() != &context) {
           fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given a buffer of another context");
         }
+        argument.memory_generation = buffer->generation();
       }
       argument.memory = handle;
       argument.word = 0;
       break;
     }
-    case ArgumentKind::Image:
+    case ArgumentKind::Image: {
       requireSize(index, size, sizeof(cl_mem));
-      argument.memory = imageFor(context, index, handleAt<cl_mem>(value))->handle();
+      const Ref<Image> image = imageFor(context, index, handleAt<cl_mem>(value));
+      argument.memory = image->handle();
+      argument.memory_generation = image->generation();
       break;
+    }
     case ArgumentKind::Sampler: {
       requireSize(index, size, sizeof(cl_sampler));
       const Ref<Sampler> sampler = tryLookup<Sampler>(handleAt<cl_sampler>(value));
@@ -133,16 +137,22 @@ uint64_t Arguments::localBytes() const {
   return total;
 }
 
+Ref<Memory> Arguments::memoryOf(size_t index) const {
+  const Argument& argument = arguments_[index];
+  Ref<Memory> memory = tryLookup<Memory>(argument.memory);
+  if (!memory || memory->generation() != argument.memory_generation) {
+    fail(CL_INVALID_MEM_OBJECT, "the memory object of " + describe(index) + " has been released since clSetKernelArg");
+  }
+  return memory;
+}
+
 BoundArgument Arguments::bindPointer(Context& context, size_t index) const {
   const Argument argument = arguments_[index];
   if (argument.memory == nullptr) {
     if (argument.word == 0) return {};
     return {.word = argument.word, .allocation = context.svm().find(reinterpret_cast<void*>(argument.word))};
   }
-  Ref<Memory> memory = tryLookup<Buffer>(argument.memory);
-  if (!memory || &memory->context() != &context) {
-    fail(CL_INVALID_MEM_OBJECT, "the buffer of " + describe(index) + " has been released since clSetKernelArg");
-  }
+  Ref<Memory> memory = memoryOf(index);
   return {reinterpret_cast<uint64_t>(memory->data()), {memory->data(), memory->size()}, std::move(memory)};
 }
 
@@ -162,7 +172,7 @@ BoundArguments Arguments::bind(Context& context, std::pmr::memory_resource& stor
       case ArgumentKind::Global:
       case ArgumentKind::Constant: bound.push_back(bindPointer(context, index)); break;
       case ArgumentKind::Image: {
-        const Ref<Image> image = imageFor(context, index, argument.memory);
+        const Ref<Image> image = imageFor(context, index, memoryOf(index)->handle());
         bound.push_back({reinterpret_cast<uint64_t>(&image->descriptor()), {image->data(), image->size()}, image});
         break;
       }

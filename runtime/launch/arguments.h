@@ -47,6 +47,7 @@ class Arguments {
     bool is_set = false;
     // A buffer or image. When it is null, `word` stands: an SVM pointer, a local size or a sampler's bits.
     cl_mem memory = nullptr;
+    uint64_t memory_generation = 0;
     uint64_t word = 0;
     // Of a value, in values_.
     size_t value_offset = 0;
@@ -55,6 +56,7 @@ class Arguments {
   std::string describe(size_t index) const;
   void requireSize(cl_uint index, size_t size, size_t expected_size) const;
   Ref<Image> imageFor(Context& context, size_t index, cl_mem handle) const;
+  Ref<Memory> memoryOf(size_t index) const;
   BoundArgument bindPointer(Context& context, size_t index) const;
 
   const protocol::KernelInfo& kernel_;
