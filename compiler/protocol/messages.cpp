@@ -44,7 +44,7 @@ PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, re
                requires_sub_group_size, requires_uniform_groups, local_variable_bytes, private_bytes, has_barrier,
                uses_printf, uses_device_queue, sees_groups, longest_run)
 PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger, inner_kernels, has_constructors,
-               has_destructors)
+               has_destructors, has_debug_info)
 
 PLUMBCL_RECORD(Target, features, tune)
 PLUMBCL_RECORD(KnownArgument, index, bits)

@@ -91,6 +91,8 @@ struct Program {
   // Of program-scope variables. kInitialiserKernel runs the constructors.
   bool has_constructors = false;
   bool has_destructors = false;
+  // Built with -g, which makes enqueue_kernel say why it failed.
+  bool has_debug_info = false;
 };
 
 // Not listed in Program::kernels. It has no arguments.
