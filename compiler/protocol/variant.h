@@ -47,7 +47,8 @@ struct Facts {
 // Short of 2^31 by enough that inactive lanes and folded constants cannot carry a 32-bit offset over it.
 inline constexpr uint64_t kSmallLimit = (uint64_t{1} << 31) - (uint64_t{1} << 26);
 
-enum class Executor : uint8_t { Optimised, Reference };
+// The last two are the debug device's. Guarded is the fast path with bounds checks; Checked has every check.
+enum class Executor : uint8_t { Optimised, Reference, Guarded, Checked };
 
 // For tests and diagnosis. None of these changes a result.
 struct Tuning {
@@ -101,6 +102,8 @@ struct VariantInfo {
   bool may_wait = false;
   std::vector<Hinge> hinges;
   std::vector<Remark> remarks;
+  // Of the debug device's code: an encoded CheckTable.
+  std::string check_table;
 };
 
 struct Variant {
