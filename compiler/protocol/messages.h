@@ -60,6 +60,8 @@ struct Reply {
 };
 
 inline Reply failure(std::string log) { return {.log = std::move(log)}; }
+// One that is due to the machine's state, so that asking again may succeed.
+inline Reply passingFailure(std::string log) { return {.log = std::move(log), .cacheable = false}; }
 
 // CBOR with named fields. A reader ignores fields that it does not know and gives missing ones their defaults, so
 // fields may be added to stored programs. Decoding yields nothing when the bytes are malformed.
