@@ -83,6 +83,8 @@ struct Program {
   std::vector<KernelInfo> kernels;
   // When not zero, kInitialiserKernel runs once on that many zeroed bytes before any other kernel.
   uint64_t variable_bytes = 0;
+  // The most that any of the variables asks for.
+  uint64_t variable_alignment = 1;
   // Built with -g -cl-opt-disable, which asks for the reference executor.
   bool for_debugger = false;
   // Kernels that only the driver launches: the blocks that kernels enqueue, which know them by their place here, and
