@@ -39,7 +39,7 @@ void take(const json& object, const char* name, std::string& bytes) {
 
 // The names of these three records' fields are stored in program binaries.
 PLUMBCL_RECORD(ArgumentInfo, kind, passing, access, name, type_name, is_const, is_restrict, is_volatile, offset, size,
-               may_write)
+               may_write, layout)
 PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, required_local_size, sub_group_size,
                requires_sub_group_size, requires_uniform_groups, local_variable_bytes, private_bytes, has_barrier,
                uses_printf, uses_device_queue, sees_groups, longest_run)
@@ -50,7 +50,8 @@ PLUMBCL_RECORD(Target, features, tune)
 PLUMBCL_RECORD(KnownArgument, index, bits)
 PLUMBCL_RECORD(Facts, local_size, no_global_offset, small_range, small_buffers, disjoint_buffers, arguments)
 PLUMBCL_RECORD(Tuning, width, disabled, check_shapes, mimic_avx512)
-PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning)
+PLUMBCL_RECORD(Freedoms, contraction, division, builtins, relaxed, subnormals, double_subnormals, order)
+PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning, freedoms)
 PLUMBCL_RECORD(Remark, pass, applied, line, message)
 PLUMBCL_RECORD(Hinge, index, up_to)
 PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, hinges, remarks,

@@ -65,6 +65,8 @@ struct RunOptions {
   InstructionSet instruction_set = InstructionSet::Avx512;
   Executor executor = Executor::Optimised;
   Tuning tuning;
+  Freedoms freedoms;
+  uint32_t seed = 0;
   // Rely on no fact about a launch.
   bool generic = false;
   // Rely on every integer argument from the first launch on, rather than once some have proved stable.

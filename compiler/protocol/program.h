@@ -50,6 +50,8 @@ struct ArgumentInfo {
   uint32_t size = 0;
   // False only when the kernel provably never writes through this pointer.
   bool may_write = true;
+  // Of what it points to, as clGetKernelArgLayoutPLUMBCL gives it. Empty unless the program was built with -g.
+  std::string layout;
 };
 
 struct KernelInfo {

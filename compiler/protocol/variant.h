@@ -64,12 +64,29 @@ struct Tuning {
   auto operator<=>(const Tuning&) const = default;
 };
 
+// What the specification leaves to a device, and a variant therefore decides by PlumbLaunch::seed.
+struct Freedoms {
+  bool contraction = false;
+  // Of float division and square root.
+  bool division = false;
+  bool builtins = false;
+  // What -cl-unsafe-math-optimizations allows.
+  bool relaxed = false;
+  bool subnormals = false;
+  bool double_subnormals = false;
+  // Of work-items and groups. It needs the reference executor.
+  bool order = false;
+
+  auto operator<=>(const Freedoms&) const = default;
+};
+
 struct VariantSpec {
   std::string kernel;
   Executor executor = Executor::Optimised;
   Target target;
   Facts facts;
   Tuning tuning;
+  Freedoms freedoms;
 
   auto operator<=>(const VariantSpec&) const = default;
 };

@@ -23,6 +23,8 @@ struct PlumbLaunch {
   plumb_u64 enqueued_local_size[3];
   plumb_u64 num_groups[3];
   plumb_u32 work_dim;
+  // Chooses among the freedoms that the code was compiled with.
+  plumb_u32 seed;
   plumb_u8* program_variables;
   // The compiler packs printf's arguments; printf.h gives their layout.
   int (*print)(const struct PlumbLaunch* launch, const char* format, const void* arguments);

@@ -16,6 +16,8 @@ enum PlumbSubGroupOperation {
   // Only waits; its operands and result mean nothing. It is both the sub-group barrier and the end of an iteration of
   // a loop that contains sub-group operations.
   kPlumbSubGroupConverge = 2,
+  // Waits for nobody, but lets any other work-item run first. Only code with the freedom of order has it.
+  kPlumbYield = 3,
 };
 
 struct PlumbWorkItem {
