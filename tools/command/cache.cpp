@@ -11,8 +11,7 @@ namespace plumbcl::tools {
 namespace {
 
 cache::Store openStore() {
-  const char* chosen = std::getenv("PLUMBCL_CACHE_DIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : cache::Store::defaultFolder();
+  const std::string folder = cacheFolder();
   if (folder.empty()) throw std::runtime_error("there is no cache: set HOME or PLUMBCL_CACHE_DIR");
   return cache::Store(folder);
 }
@@ -23,6 +22,11 @@ std::string describe(const cache::Usage& usage) {
 }
 
 }  // namespace
+
+std::string cacheFolder() {
+  const char* chosen = std::getenv("PLUMBCL_CACHE_DIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : cache::Store::defaultFolder();
+}
 
 int showCache() {
   const cache::Store store = openStore();

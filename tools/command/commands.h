@@ -28,7 +28,11 @@ struct BuildRequest {
 
 int build(const BuildRequest& request);
 
+// The folder that the driver would use in this environment, or empty.
+std::string cacheFolder();
 int showCache();
 int clearCache();
+
+int doctor();
 
 }  // namespace plumbcl::tools

@@ -6,9 +6,12 @@
 
 namespace plumbcl::tools {
 
+std::string privateFile(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/plumbcl" / name;
+}
+
 void selectOwnDriver() {
-  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const auto library = prefix / "lib/plumbcl/libplumbcl.so";
+  const std::filesystem::path library = privateFile(kDriverName);
   if (!exists(library)) throw std::runtime_error("the driver is missing: there is no " + library.string());
 
   // Naming the library needs no .icd file, so it works wherever the installation has been moved. ocl-icd takes it from

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "tools/command/commands.h"
+#include "tools/command/manual.h"
 
 namespace plumbcl::tools {
 namespace {
@@ -52,6 +53,20 @@ void addCache(CLI::App& app, int& status) {
   command->callback([&status, clear] { status = clear->parsed() ? clearCache() : showCache(); });
 }
 
+void addDoctor(CLI::App& app, int& status) {
+  app.add_subcommand("doctor", "Check that programs can reach the driver, and say how to fix what is wrong")
+      ->callback([&status] { status = doctor(); });
+}
+
+// For the build, and so not in the help.
+void addManPageFlag(CLI::App& app) {
+  const auto print = [&app] {
+    std::fputs(manPage(app).c_str(), stdout);
+    throw CLI::Success();
+  };
+  app.add_flag_callback("--internal-man-page", print)->group("");
+}
+
 int dispatch(int count, char** words) {
   CLI::App app("PlumbCL, an OpenCL driver for CPUs", "plumbcl");
   app.set_version_flag("--version", "plumbcl " PLUMBCL_VERSION);
@@ -60,6 +75,8 @@ int dispatch(int count, char** words) {
   int status = kCouldNotWork;
   char** const program_words = programWords(count, words);
   BuildRequest request;
+  addManPageFlag(app);
+  addDoctor(app, status);
   addRun(app, program_words, status);
   addBuild(app, request, status);
   addCache(app, status);
