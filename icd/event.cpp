@@ -94,7 +94,9 @@ cl_int getEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t siz
     require(event->task()->timed(), CL_PROFILING_INFO_NOT_AVAILABLE,
             "the event does not come from a queue with CL_QUEUE_PROFILING_ENABLE");
     require(event->status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
-    InfoWriter(size, value, size_ret).write<cl_ulong>(event->task()->timeOf(state));
+    const Task& task = *event->task();
+    InfoWriter(size, value, size_ret)
+        .write<cl_ulong>(name == CL_PROFILING_COMMAND_END ? endTimeOf(task) : task.timeOf(state));
   });
 }
 

@@ -1,6 +1,8 @@
 // Something that a queue can do. A command owns what it needs, is already valid, and knows nothing of queues.
 #pragma once
 
+#include <cstdint>
+
 #include "runtime/opencl.h"
 
 namespace plumbcl::runtime {
@@ -23,6 +25,9 @@ class Command {
   // Whether it is sure to end within a few microseconds. If so, even a non-blocking call runs it when nothing is ahead
   // of it, which is cheaper than handing it to another core.
   virtual bool isInstant() const { return false; }
+
+  // After run(), for a kernel that enqueued others: when it ended itself, by scheduler::nanoseconds(). Otherwise 0.
+  virtual uint64_t ownEndTime() const { return 0; }
 };
 
 // For commands that only take their place in the order: markers, and whatever shared memory makes unnecessary.

@@ -14,10 +14,13 @@ class CommandTask final : public scheduler::Task {
         command_(std::move(command)),
         context_(context) {}
 
+  uint64_t endTime() const { return own_end_time_ != 0 ? own_end_time_ : timeOf(kFinished); }
+
  private:
   int run() noexcept override {
     try {
       command_->run();
+      if (timed()) own_end_time_ = command_->ownEndTime();
       return CL_COMPLETE;
     } catch (...) {
       const Failure failure = currentFailure();
@@ -31,6 +34,7 @@ class CommandTask final : public scheduler::Task {
   std::unique_ptr<Command> command_;
   // A handle, as a counted reference would be contended by every command.
   cl_context context_;
+  uint64_t own_end_time_ = 0;
 };
 
 // Commands may use the context's SVM, and the memory that its destructor callbacks free.
@@ -98,5 +102,7 @@ Ref<Event> Queue::enqueue(std::unique_ptr<Command> command, const WaitList& wait
 void Queue::flush() { stream_->flush(); }
 
 void Queue::finish() { stream_->finish(); }
+
+uint64_t endTimeOf(const scheduler::Task& command) { return static_cast<const CommandTask&>(command).endTime(); }
 
 }  // namespace plumbcl::runtime

@@ -49,6 +49,9 @@ class Queue final : public ContextObject<cl_command_queue, Kind::Queue> {
   std::unique_ptr<scheduler::Stream> stream_;
 };
 
+// CL_PROFILING_COMMAND_END of a command that has completed, which is before the kernels that it enqueued have.
+uint64_t endTimeOf(const scheduler::Task& command);
+
 // Waits for all that has been enqueued in the context, also on queues that have been released since.
 void finishQueuesOf(const Context& context);
 
