@@ -54,8 +54,8 @@ PLUMBCL_RECORD(Freedoms, contraction, division, builtins, relaxed, subnormals, d
 PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning, freedoms)
 PLUMBCL_RECORD(Remark, pass, applied, line, message)
 PLUMBCL_RECORD(Hinge, index, up_to)
-PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, hinges, remarks,
-               check_table)
+PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, wants_long_groups, hinges,
+               remarks, check_table)
 PLUMBCL_RECORD(Variant, info, shared_object)
 
 PLUMBCL_RECORD(MathOptions, denorms_are_zero, mad_enable, no_signed_zeros, unsafe_math_optimizations, finite_math_only,

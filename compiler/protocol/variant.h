@@ -117,6 +117,8 @@ struct VariantInfo {
   uint32_t width = 1;
   // The kernel may wait for other work-items, so groups must be handed out singly, in ascending order.
   bool may_wait = false;
+  // The kernel cannot tell how work-items are grouped, and its code runs best on long rows of them.
+  bool wants_long_groups = false;
   std::vector<Hinge> hinges;
   std::vector<Remark> remarks;
   // Of the debug device's code: an encoded CheckTable.
