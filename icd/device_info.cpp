@@ -9,6 +9,7 @@
 #include "runtime/partition.h"
 #include "runtime/platform.h"
 #include "runtime/processor.h"
+#include "runtime/profile.h"
 #include "runtime/queue.h"
 
 namespace plumbcl::icd {
@@ -166,8 +167,8 @@ void queryMemory(cl_device_info name, InfoWriter& out) {
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
       return out.write<size_t>(given("__opencl_c_program_scope_global_variables", Device::kMaxGlobalVariableBytes));
-    case CL_DEVICE_LOCAL_MEM_TYPE: return out.write<cl_device_local_mem_type>(CL_GLOBAL);
-    case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(Device::kLocalMemoryBytes);
+    case CL_DEVICE_LOCAL_MEM_TYPE: return out.write<cl_device_local_mem_type>(profile().local_memory_type);
+    case CL_DEVICE_LOCAL_MEM_SIZE: return out.write<cl_ulong>(profile().local_memory_bytes);
     case CL_DEVICE_SVM_CAPABILITIES:
       return out.write<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                                                    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
@@ -177,15 +178,15 @@ void queryMemory(cl_device_info name, InfoWriter& out) {
 }
 
 void queryExecution(cl_device_info name, InfoWriter& out) {
-  constexpr size_t kGroup = Device::kMaxWorkGroupSize;
+  const size_t group = profile().max_work_group_size;
   switch (name) {
     case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return out.write<cl_uint>(3);
-    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return out.writeArray(std::array{kGroup, kGroup, kGroup});
-    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return out.write<size_t>(kGroup);
-    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.write<size_t>(kPlumbItemGranule);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return out.writeArray(profile().max_work_item_sizes);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return out.write<size_t>(group);
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.write<size_t>(profile().work_group_size_multiple);
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.write<cl_bool>(CL_TRUE);
     case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-      return out.write<cl_uint>(given("__opencl_c_subgroups", kGroup / protocol::kSubGroupSizes.front()));
+      return out.write<cl_uint>(given("__opencl_c_subgroups", group / protocol::kSubGroupSizes.front()));
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.write<cl_bool>(supports("cl_khr_subgroups"));
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
       return out.write<cl_bool>(supports("__opencl_c_work_group_collective_functions"));
@@ -207,9 +208,8 @@ void queryExecution(cl_device_info name, InfoWriter& out) {
 
 void queryIdentity(cl_device_info name, InfoWriter& out) {
   switch (name) {
-    case CL_DEVICE_TYPE: return out.write<cl_device_type>(CL_DEVICE_TYPE_CPU);
+    case CL_DEVICE_TYPE: return out.write<cl_device_type>(profile().type);
     case CL_DEVICE_PLATFORM: return out.write<cl_platform_id>(Platform::instance().handle());
-    case CL_DEVICE_NAME: return out.writeString(processorName());
     case CL_DEVICE_VENDOR: return out.writeString(kVendor);
     case CL_DEVICE_VENDOR_ID: return out.write<cl_uint>(processorVendorId());
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return out.write<cl_uint>(processorMegahertz());
@@ -233,6 +233,9 @@ void queryIdentity(cl_device_info name, InfoWriter& out) {
 void query(const Device& device, cl_device_info name, InfoWriter& out) {
   const Device* parent = device.parent();
   switch (name) {
+    // Programs that keep binaries file them under this name, and the debug device's hold more.
+    case CL_DEVICE_NAME:
+      return out.writeString(std::string(device.isDebug() ? "PlumbCL debug device on " : "") + processorName());
     case CL_DEVICE_MAX_COMPUTE_UNITS: return out.write<cl_uint>(device.computeUnits());
     case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(parent ? device.referenceCount() : 1);
     case CL_DEVICE_PARENT_DEVICE: return out.write<cl_device_id>(parent ? parent->handle() : nullptr);

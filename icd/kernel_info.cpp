@@ -11,6 +11,7 @@
 #include "runtime/kernel.h"
 #include "runtime/launch/facts.h"
 #include "runtime/launch/range.h"
+#include "runtime/profile.h"
 
 namespace plumbcl::icd {
 namespace {
@@ -85,7 +86,7 @@ void queryGroups(const Kernel& kernel, const Kernel::Instance& instance, cl_kern
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return out.writeArray(std::array<size_t, 3>{x, y, z});
     case CL_KERNEL_LOCAL_MEM_SIZE: return out.write<cl_ulong>(kernel.localBytes(instance));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return out.write<size_t>(std::min<size_t>(kPlumbItemGranule, maxGroupSize(info)));
+      return out.write<size_t>(std::min(profile().work_group_size_multiple, maxGroupSize(info)));
     case CL_KERNEL_PRIVATE_MEM_SIZE: return out.write<cl_ulong>(info.private_bytes);
     case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return out.write<cl_ulong>(0);
     case CL_KERNEL_GLOBAL_WORK_SIZE: fail(CL_INVALID_VALUE, "that query is for built-in kernels and custom devices");

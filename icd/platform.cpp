@@ -8,6 +8,7 @@
 #include "icd/entry.h"
 #include "icd/extensions.h"
 #include "icd/info.h"
+#include "runtime/profile.h"
 
 namespace plumbcl::icd {
 
@@ -22,8 +23,9 @@ std::span<const Ref<Device>> devicesOfType(const Platform& platform, cl_device_t
                                     CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnown) == 0), CL_INVALID_DEVICE_TYPE,
           "unknown device type");
-  if (type & CL_DEVICE_TYPE_CPU) return platform.devices();
-  require(type & CL_DEVICE_TYPE_DEFAULT, CL_DEVICE_NOT_FOUND, "this platform has only CL_DEVICE_TYPE_CPU devices");
+  if (type & profile().type) return platform.devices();
+  require(type & CL_DEVICE_TYPE_DEFAULT, CL_DEVICE_NOT_FOUND,
+          "the platform has no device of that type; PLUMBCL_GPUS makes its devices GPUs");
   return platform.devices().first(1);
 }
 

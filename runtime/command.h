@@ -7,6 +7,8 @@
 
 namespace plumbcl::runtime {
 
+class Footprint;
+
 class Command {
  public:
   // A command is destroyed before anyone can see that it has finished, whether or not it ran.
@@ -28,6 +30,9 @@ class Command {
 
   // After run(), for a kernel that enqueued others: when it ended itself, by scheduler::nanoseconds(). Otherwise 0.
   virtual uint64_t ownEndTime() const { return 0; }
+
+  // Says which bytes it uses, for the debug device's checks of the host.
+  virtual void describe(Footprint&) const {}
 };
 
 // For commands that only take their place in the order: markers, and whatever shared memory makes unnecessary.

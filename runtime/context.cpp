@@ -4,14 +4,20 @@
 #include <new>
 #include <string>
 
+#include "runtime/checker/sink.h"
 #include "runtime/log.h"
 
 namespace plumbcl::runtime {
 
 Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
                  ErrorCallback on_error)
-    : devices_(std::move(devices)), properties_(std::move(properties)), on_error_(on_error) {
+    : devices_(std::move(devices)),
+      is_debug_(std::ranges::any_of(devices_, &Device::isDebug)),
+      properties_(std::move(properties)),
+      on_error_(on_error),
+      svm_(is_debug_ ? Storage::Guard::Svm : Storage::Guard::None) {
   slot().context.store(handle(), std::memory_order_relaxed);
+  if (is_debug_) noteMilestone(Milestone::Context);
 }
 
 Context::~Context() { destructor_callbacks_.call(*this, handle()); }

@@ -26,6 +26,8 @@ class Context final : public Object<cl_context, Kind::Context> {
   std::span<const Ref<Device>> devices() const { return devices_; }
   // Whether the device is one of the context's, or a sub-device of one.
   bool has(const Device& device) const;
+  // Whether one of them is a debug device. The host's use of the whole context is then checked.
+  bool isDebug() const { return is_debug_; }
   std::span<const cl_context_properties> properties() const { return properties_; }
   SvmRegistry& svm() { return svm_; }
   DestructorCallbacks<cl_context>& destructorCallbacks() { return destructor_callbacks_; }
@@ -35,6 +37,7 @@ class Context final : public Object<cl_context, Kind::Context> {
 
  private:
   std::vector<Ref<Device>> devices_;
+  bool is_debug_;
   std::vector<cl_context_properties> properties_;
   ErrorCallback on_error_;
   SvmRegistry svm_;

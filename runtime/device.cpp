@@ -36,8 +36,13 @@ uint64_t Device::globalMemoryBytes() {
 
 uint64_t Device::maxAllocationBytes() { return globalMemoryBytes() / 2; }
 
+Device::Device(Share share, bool is_debug) : share_(std::move(share)), is_debug_(is_debug) {}
+
 Device::Device(Share share, Ref<Device> parent, std::vector<cl_device_partition_property> partition_type)
-    : share_(std::move(share)), parent_(std::move(parent)), partition_type_(std::move(partition_type)) {}
+    : share_(std::move(share)),
+      is_debug_(parent->isDebug()),
+      parent_(std::move(parent)),
+      partition_type_(std::move(partition_type)) {}
 
 bool Device::isPartOf(const Device& other) const {
   for (const Device* device = this; device; device = device->parent()) {

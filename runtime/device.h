@@ -16,6 +16,7 @@ namespace plumbcl::runtime {
 
 class Device final : public Object<cl_device_id, Kind::Device> {
  public:
+  // Profile may lower the limits on groups and on local memory.
   static constexpr size_t kMaxWorkGroupSize = kPlumbMaxWorkGroupSize;
   static constexpr size_t kAlignment = kPlumbAlignment;
   static constexpr size_t kLocalMemoryBytes = size_t{256} << 10;
@@ -52,9 +53,11 @@ class Device final : public Object<cl_device_id, Kind::Device> {
   };
 
   // A root device has no parent and no partition type.
-  explicit Device(Share share, Ref<Device> parent = nullptr,
-                  std::vector<cl_device_partition_property> partition_type = {});
+  Device(Share share, bool is_debug);
+  Device(Share share, Ref<Device> parent, std::vector<cl_device_partition_property> partition_type);
 
+  // Whether it checks what runs on it.
+  bool isDebug() const { return is_debug_; }
   cl_uint computeUnits() const { return share_.units.size(); }
   const Share& share() const { return share_; }
   Device* parent() const { return parent_.get(); }
@@ -67,6 +70,7 @@ class Device final : public Object<cl_device_id, Kind::Device> {
 
  private:
   Share share_;
+  bool is_debug_;
   Ref<Device> parent_;
   std::vector<cl_device_partition_property> partition_type_;
 };

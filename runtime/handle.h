@@ -38,6 +38,9 @@ struct Slot {
   std::atomic<cl_context> context{nullptr};
   // Tells apart the objects that have had this slot.
   uint64_t generation = 0;
+  // On the debug device, the CallSites at which the application got the handle and gave it up. Otherwise 0.
+  std::atomic<uint32_t> created_at{0};
+  std::atomic<uint32_t> released_at{0};
 };
 
 // The table that every handle points to. The icd layer fills it.

@@ -24,6 +24,13 @@ Platform& Platform::instance() {
   return *platform;
 }
 
-Platform::Platform() : devices_{make<Device>(wholeMachine())} {}
+Platform::Platform() {
+  const Device::Share share = wholeMachine();
+  for (const DeviceName name : settings().devices) {
+    for (unsigned copy = 0; copy < std::max(settings().gpus, 1U); ++copy) {
+      devices_.push_back(make<Device>(share, name == DeviceName::Debug));
+    }
+  }
+}
 
 }  // namespace plumbcl::runtime

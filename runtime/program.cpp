@@ -89,7 +89,9 @@ void Program::requireRebuildable() const {
 // Options that are refused leave their reason in the log, where people look, and undo no earlier build.
 protocol::Options Program::parse(const Devices& devices, const std::string& options, Stage stage, cl_int code) {
   try {
-    return parseWithEnvironment(options, stage);
+    protocol::Options parsed = parseWithEnvironment(options, stage);
+    parsed.compile.for_debug_device = std::ranges::any_of(devices, &Device::isDebug);
+    return parsed;
   } catch (const protocol::InvalidOptions& error) {
     const std::lock_guard lock(builds_mutex);
     requireRebuildable();

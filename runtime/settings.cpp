@@ -6,12 +6,14 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "cache/file.h"
 #include "runtime/log.h"
 
 namespace plumbcl::runtime {
 namespace {
 
 constexpr unsigned kMaxThreads = 1024;
+constexpr unsigned kMaxGpus = 64;
 constexpr unsigned kMaxLimit = 10'000'000;
 
 std::string variable(const char* name) {
@@ -52,20 +54,40 @@ LogLevel logLevel(const char* name) {
   return LogLevel::Off;
 }
 
-// A list of names, separated by commas. There is one device, so it has nothing to choose yet.
-void checkDevices(const char* name) {
+// Separated by commas.
+std::vector<std::string> list(const char* name) {
   const std::string text = word(name);
-  if (text.empty()) return;
+  std::vector<std::string> items;
   for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
     end = text.find(',', start);
-    const std::string device = trimmed(text.substr(start, end - start));
-    if (strcasecmp(device.c_str(), "cpu") != 0) return refuse(name, text, "cpu; there is no device '" + device + "'");
+    if (std::string item = trimmed(text.substr(start, end - start)); !item.empty()) items.push_back(std::move(item));
   }
+  return items;
+}
+
+std::vector<DeviceName> deviceNames(const char* name) {
+  std::vector<DeviceName> devices;
+  for (const std::string& item : list(name)) {
+    const bool is_debug = strcasecmp(item.c_str(), "debug") == 0;
+    if (!is_debug && strcasecmp(item.c_str(), "cpu") != 0) {
+      refuse(name, word(name), "cpu or debug; there is no device '" + item + "'");
+      return {DeviceName::Cpu};
+    }
+    devices.push_back(is_debug ? DeviceName::Debug : DeviceName::Cpu);
+  }
+  return devices.empty() ? std::vector{DeviceName::Cpu} : devices;
+}
+
+// The host may change its working directory later.
+std::string absolutePath(const char* name) {
+  const std::string path = word(name);
+  return path.empty() || path[0] == '/' ? path : cache::workingDirectory() + '/' + path;
 }
 
 Settings readSettings() {
-  checkDevices("PLUMBCL_DEVICES");
   return {
+      .devices = deviceNames("PLUMBCL_DEVICES"),
+      .gpus = number("PLUMBCL_GPUS", kMaxGpus),
       .log = logLevel("PLUMBCL_LOG"),
       .threads = number("PLUMBCL_THREADS", kMaxThreads),
       .cache_dir = variable("PLUMBCL_CACHE_DIR"),
@@ -74,6 +96,11 @@ Settings readSettings() {
       .compile_megabytes = number("PLUMBCL_COMPILE_MEGABYTES", kMaxLimit),
       .options = variable("PLUMBCL_OPTIONS"),
       .spirv_translator = word("PLUMBCL_SPIRV_TRANSLATOR"),
+      .checks = list("PLUMBCL_CHECKS"),
+      .check_kernels = list("PLUMBCL_CHECK_KERNELS"),
+      .suppressions = list("PLUMBCL_SUPPRESS"),
+      .report = absolutePath("PLUMBCL_REPORT"),
+      .check_journal = absolutePath("PLUMBCL_CHECK_JOURNAL"),
   };
 }
 

@@ -143,7 +143,7 @@ size_t nextStagger() {
 
 }  // namespace
 
-Storage::Storage(size_t size, size_t alignment) {
+Storage::Storage(size_t size, size_t alignment, Guard guard) : guard_(guard) {
   alignment = std::max(alignment, Device::kAlignment);
   size_t offset = 0;
   if (size > size_t{1} << 56) {

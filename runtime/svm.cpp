@@ -13,7 +13,7 @@ scheduler::GlobalMutex registry_mutex;
 }  // namespace
 
 void* SvmRegistry::allocate(size_t size, size_t alignment, UsmTraits traits) {
-  Storage storage(size, alignment);
+  Storage storage(size, alignment, guard_);
   void* pointer = storage.data();
   const std::lock_guard lock(registry_mutex);
   allocations_.try_emplace(pointer, Allocation{std::move(storage), std::move(traits)});

@@ -21,6 +21,8 @@ struct UsmTraits {
 
 class SvmRegistry {
  public:
+  explicit SvmRegistry(Storage::Guard guard) : guard_(guard) {}
+
   void* allocate(size_t size, size_t alignment, UsmTraits traits = {});
   // False unless `pointer` is the start of a live allocation.
   bool free(const void* pointer);
@@ -38,6 +40,7 @@ class SvmRegistry {
   // Needs the lock.
   const Allocation* containing(const void* pointer) const;
 
+  Storage::Guard guard_;
   std::map<const void*, Allocation> allocations_;
 };
 

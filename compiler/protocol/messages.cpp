@@ -37,13 +37,14 @@ void take(const json& object, const char* name, std::string& bytes) {
   static void to_json(json& object, const Type& record) { NLOHMANN_JSON_PASTE(PLUMBCL_PUT, __VA_ARGS__) } \
   static void from_json(const json& object, Type& record) { NLOHMANN_JSON_PASTE(PLUMBCL_TAKE, __VA_ARGS__) }
 
-// The names of these three records' fields are stored in program binaries.
+// The names of these four records' fields are stored in program binaries.
 PLUMBCL_RECORD(ArgumentInfo, kind, passing, access, name, type_name, is_const, is_restrict, is_volatile, offset, size,
                may_write, layout)
 PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, required_local_size, sub_group_size,
                requires_sub_group_size, requires_uniform_groups, local_variable_bytes, private_bytes, has_barrier,
                uses_printf, uses_device_queue, sees_groups, longest_run)
-PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger, inner_kernels, has_constructors,
+PLUMBCL_RECORD(SourceFile, name, text)
+PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger, sources, inner_kernels, has_constructors,
                has_destructors, has_debug_info)
 
 PLUMBCL_RECORD(Target, features, tune)
@@ -51,7 +52,7 @@ PLUMBCL_RECORD(KnownArgument, index, bits)
 PLUMBCL_RECORD(Facts, local_size, no_global_offset, small_range, small_buffers, disjoint_buffers, arguments)
 PLUMBCL_RECORD(Tuning, width, disabled, check_shapes, mimic_avx512)
 PLUMBCL_RECORD(Freedoms, contraction, division, builtins, relaxed, subnormals, double_subnormals, order)
-PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning, freedoms)
+PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning, keep_lines, source_folder, freedoms)
 PLUMBCL_RECORD(Remark, pass, applied, line, message)
 PLUMBCL_RECORD(Hinge, index, up_to)
 PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, wants_long_groups, hinges,
@@ -62,8 +63,8 @@ PLUMBCL_RECORD(MathOptions, denorms_are_zero, mad_enable, no_signed_zeros, unsaf
                fast_relaxed_math)
 PLUMBCL_RECORD(Macro, text, undefine)
 PLUMBCL_RECORD(CompileOptions, macros, include_folders, forced_includes, language_version, cxx, device_version, math,
-               single_precision_constant, uniform_work_group_size, opt_disable, debug_info, inhibit_warnings,
-               warnings_are_errors, warnings)
+               single_precision_constant, uniform_work_group_size, opt_disable, debug_info, for_debug_device,
+               inhibit_warnings, warnings_are_errors, warnings)
 PLUMBCL_RECORD(LinkOptions, create_library, enable_link_options, math)
 
 PLUMBCL_RECORD(HeaderUse, path, content_hash)

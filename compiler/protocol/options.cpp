@@ -11,6 +11,7 @@ namespace plumbcl::protocol {
 namespace {
 
 constexpr uint32_t kMaxWidth = 64;
+constexpr uint32_t kMaxSubGroupSize = 32;
 
 // Options that ask for what we always do, or that tune another vendor's compiler.
 constexpr std::string_view kIgnored[] = {"-cl-kernel-arg-info",
@@ -97,11 +98,11 @@ bool parseCompileFlag(std::string_view word, CompileOptions& options) {
   return true;
 }
 
-uint32_t vectorWidth(std::string_view word, std::string_view digits) {
+uint32_t powerOfTwo(std::string_view word, std::string_view digits, uint32_t most) {
   uint32_t width = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), width);
-  if (error != std::errc() || end != digits.end() || !std::has_single_bit(width) || width > kMaxWidth) {
-    refuse(word, "needs a power of two from 1 to " + std::to_string(kMaxWidth));
+  if (error != std::errc() || end != digits.end() || !std::has_single_bit(width) || width > most) {
+    refuse(word, "needs a power of two from 1 to " + std::to_string(most));
   }
   return width;
 }
@@ -133,7 +134,9 @@ bool parseRun(std::string_view word, RunOptions& options) {
   } else if (const auto name = after(word, "-plumbcl-isa=")) {
     options.instruction_set = instructionSet(word, *name);
   } else if (const auto digits = after(word, "-plumbcl-width=")) {
-    options.tuning.width = vectorWidth(word, *digits);
+    options.tuning.width = powerOfTwo(word, *digits, kMaxWidth);
+  } else if (const auto size = after(word, "-plumbcl-sub-group-size=")) {
+    options.sub_group_size = powerOfTwo(word, *size, kMaxSubGroupSize);
   } else if (const auto passes = after(word, "-plumbcl-disable=")) {
     appendNames(*passes, options.tuning.disabled);
   } else {

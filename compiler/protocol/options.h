@@ -45,6 +45,8 @@ struct CompileOptions {
   bool uniform_work_group_size = false;
   bool opt_disable = false;
   bool debug_info = false;
+  // No option sets this: one of the program's devices is a debug device.
+  bool for_debug_device = false;
   bool inhibit_warnings = false;
   bool warnings_are_errors = false;
   // What follows each other -W: "all", "no-unused-value".
@@ -67,6 +69,8 @@ struct RunOptions {
   Tuning tuning;
   Freedoms freedoms;
   uint32_t seed = 0;
+  // Of the kernels that do not require one. 0 leaves it to the device.
+  uint32_t sub_group_size = 0;
   // Rely on no fact about a launch.
   bool generic = false;
   // Rely on every integer argument from the first launch on, rather than once some have proved stable.

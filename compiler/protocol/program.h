@@ -79,6 +79,12 @@ struct KernelInfo {
 
 enum class ProgramKind : uint8_t { Object = 0, Library = 1, Executable = 2 };
 
+// A text that a program was compiled from, under the name that its debug information has.
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
 struct Program {
   ProgramKind kind = ProgramKind::Executable;
   std::string bitcode;
@@ -97,6 +103,8 @@ struct Program {
   bool has_destructors = false;
   // Built with -g, which makes enqueue_kernel say why it failed.
   bool has_debug_info = false;
+  // For reports and debuggers. Empty unless it was built for the debug device or with -g.
+  std::vector<SourceFile> sources;
 };
 
 // Not listed in Program::kernels. It has no arguments.

@@ -86,6 +86,10 @@ struct VariantSpec {
   Target target;
   Facts facts;
   Tuning tuning;
+  // Keep line tables even without -g, since a debugger, valgrind or a profiler is watching.
+  bool keep_lines = false;
+  // Where such a tool can read each of Program::sources, by a path that ends in its name. May be empty.
+  std::string source_folder;
   Freedoms freedoms;
 
   auto operator<=>(const VariantSpec&) const = default;

@@ -1,20 +1,48 @@
 #include "runtime/code/code_source.h"
 
+#include "kernel-lib/abi/launch.h"
 #include "runtime/code/compiler.h"
 #include "runtime/code/shared_object.h"
 #include "runtime/code/target.h"
 #include "runtime/error.h"
 #include "runtime/log.h"
+#include "runtime/profile.h"
 
 namespace plumbcl::runtime {
 
 using protocol::Executor;
 
+namespace {
+
+// The stored program keeps the usual size, so a binary suits every profile.
+std::shared_ptr<const protocol::Program> withSubGroupSize(std::shared_ptr<const protocol::Program> program,
+                                                          uint32_t size) {
+  if (size == 0) size = profile().sub_group_size;
+  if (size == kPlumbDefaultSubGroupSize) return program;
+  auto changed = std::make_shared<protocol::Program>(*program);
+  for (auto* kernels : {&changed->kernels, &changed->inner_kernels}) {
+    for (protocol::KernelInfo& kernel : *kernels) {
+      if (!kernel.requires_sub_group_size) kernel.sub_group_size = size;
+    }
+  }
+  return changed;
+}
+
+// Machine code does not depend on the text, which PyOpenCL salts.
+cache::Digest digestOf(const protocol::Program& program) {
+  if (program.sources.empty()) return cache::digest(protocol::encode(program));
+  protocol::Program bare = program;
+  bare.sources.clear();
+  return cache::digest(protocol::encode(bare));
+}
+
+}  // namespace
+
 CodeSource::CodeSource(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options)
-    : program_(std::move(program)),
+    : program_(withSubGroupSize(std::move(program), options.sub_group_size)),
       options_(std::move(options)),
       target_(hostTarget(options_.instruction_set)),
-      digest_(cache::digest(protocol::encode(*program_))) {
+      digest_(digestOf(*program_)) {
   if (program_->for_debugger) options_.executor = Executor::Reference;
 }
 

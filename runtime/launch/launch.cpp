@@ -5,6 +5,7 @@
 #include "runtime/launch/execution.h"
 #include "runtime/launch/facts.h"
 #include "runtime/launch/printf.h"
+#include "runtime/profile.h"
 #include "scheduler/thread.h"
 
 namespace plumbcl::runtime {
@@ -40,10 +41,10 @@ void execute(const KernelCode& code, Variant& variant, const NDRange& range, std
 
 void checkResources(const Kernel& kernel, const Kernel::Instance& instance, const NDRange& range) {
   const protocol::KernelInfo& info = instance.code->info();
-  if (const uint64_t bytes = kernel.localBytes(instance); bytes > Device::kLocalMemoryBytes) {
+  if (const uint64_t bytes = kernel.localBytes(instance); bytes > profile().local_memory_bytes) {
     fail(CL_OUT_OF_RESOURCES, "kernel " + info.name + " needs " + std::to_string(bytes) +
                                   " bytes of local memory, and the device has " +
-                                  std::to_string(Device::kLocalMemoryBytes));
+                                  std::to_string(profile().local_memory_bytes));
   }
   ScratchLayout().add(info.private_bytes, info.has_barrier ? product(range.local) : 1);
 }

@@ -4,8 +4,8 @@
 #include <bit>
 #include <string>
 
-#include "runtime/device.h"
 #include "runtime/error.h"
+#include "runtime/profile.h"
 
 namespace plumbcl::runtime {
 namespace {
@@ -61,7 +61,7 @@ Sizes defaultLocalSize(const protocol::KernelInfo& kernel, const Sizes& global) 
   uint64_t room = std::min<uint64_t>(preferredGroupSize(kernel, product(global)), maxGroupSize(kernel));
   Sizes local{rowLength(kernel, global[0], room), 1, 1};
   for (size_t d = 1; d < local.size(); ++d) {
-    room /= local[d - 1];
+    room = std::min(room / local[d - 1], profile().max_work_item_sizes[d]);
     local[d] = kernel.sees_groups ? largestDivisor(global[d], room, 1) : std::min(global[d], room);
   }
   return local;
@@ -75,8 +75,8 @@ void checkLocalSize(const protocol::KernelInfo& kernel, const NDRange& range) {
   if (hasRequiredSize(kernel) && range.local != requiredSize(kernel)) {
     refuse(CL_INVALID_WORK_GROUP_SIZE, "is not its reqd_work_group_size, " + describe(requiredSize(kernel), 3));
   }
-  if (std::ranges::max(range.local) > Device::kMaxWorkGroupSize) {
-    refuse(CL_INVALID_WORK_ITEM_SIZE, "exceeds " + std::to_string(Device::kMaxWorkGroupSize) + " in a dimension");
+  if (const Sizes& most = profile().max_work_item_sizes; !std::ranges::equal(range.local, most, std::less_equal())) {
+    refuse(CL_INVALID_WORK_ITEM_SIZE, "exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES, " + describe(most, 3));
   }
   if (product(range.local) == 0) refuse(CL_INVALID_WORK_GROUP_SIZE, "has a zero");
   if (product(range.local) > maxGroupSize(kernel)) {
@@ -135,7 +135,7 @@ NDRange makeRange(const protocol::KernelInfo& kernel, uint32_t dimensions, const
 }
 
 size_t maxGroupSize(const protocol::KernelInfo& kernel) {
-  uint64_t most = Device::kMaxWorkGroupSize;
+  uint64_t most = profile().max_work_group_size;
   if (hasRequiredSize(kernel)) {
     return std::ranges::max(kernel.required_local_size) > most ? most : std::min(product(requiredSize(kernel)), most);
   }

@@ -107,7 +107,7 @@ TEST(Settings, DevicesAreCpuOrUnknown) {
   };
   expect("cpu", "");
   expect(" CPU, cpu\r\n", "");
-  expect("cpu,gpu", "plumbcl: ignoring PLUMBCL_DEVICES=cpu,gpu: expected cpu; there is no device 'gpu'\n");
+  expect("cpu,gpu", "plumbcl: ignoring PLUMBCL_DEVICES=cpu,gpu: expected cpu or debug; there is no device 'gpu'\n");
 }
 
 TEST(Settings, LogSaysWhyACallFailed) {
