@@ -11,6 +11,9 @@
 
 namespace plumbcl::capture {
 
+// Tells the layer which capture to join.
+inline constexpr const char* kCaptureVariable = "PLUMBCL_CAPTURE_FILE";
+
 // Makes an empty capture, in place of any file of that name.
 void createCapture(const std::string& path, const Selection& selection);
 

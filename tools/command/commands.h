@@ -28,6 +28,15 @@ struct BuildRequest {
 
 int build(const BuildRequest& request);
 
+struct RecordRequest {
+  std::string file;
+  std::vector<std::string> kernels;
+  std::vector<std::string> launches;
+};
+
+// Returns the program's status.
+int record(const RecordRequest& request, char** words);
+
 // The folder that the driver would use in this environment, or empty.
 std::string cacheFolder();
 int showCache();

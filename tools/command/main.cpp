@@ -1,6 +1,7 @@
 // The plumbcl command's grammar. docs/command.md is its manual.
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 
@@ -12,9 +13,12 @@ namespace {
 
 // The program's words never meet the parser, which would read `++` or `[a,b]` in its own way. Returns the first.
 char** programWords(int count, char** words) {
-  if (count < 3 || std::string_view(words[1]) != "run") return words + count;
-  if (std::string_view(words[2]) == "--") return words + 3;
-  return words[2][0] == '-' ? words + count : words + 2;
+  char** const end = words + count;
+  constexpr std::string_view kRunners[] = {"run", "check", "record", "compare"};
+  if (count < 3 || std::ranges::count(kRunners, std::string_view(words[1])) == 0) return end;
+  if (words[2][0] != '-') return words + 2;
+  char** const dashes = std::find(words + 2, end, std::string_view("--"));
+  return dashes == end ? end : dashes + 1;
 }
 
 void addRun(CLI::App& app, char** program_words, int& status) {
@@ -23,6 +27,25 @@ void addRun(CLI::App& app, char** program_words, int& status) {
   command->callback([&status, program_words] {
     if (*program_words == nullptr) throw CLI::RequiredError("PROGRAM");
     status = run(program_words);
+  });
+}
+
+void addRecord(CLI::App& app, char** program_words, int& status) {
+  CLI::App* command = app.add_subcommand("record", "Run a program on its usual device, and capture its launches");
+  const auto request = std::make_shared<RecordRequest>();
+  command->add_option("-o,--output", request->file, "The capture to write")->type_name("FILE")->required();
+  command->add_option("-k,--kernel", request->kernels, "Only kernels of these names, in which * stands for any text")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_option("-n,--launch", request->launches, "Only launches of these numbers, counted from 1")
+      ->type_name("N|N-M|N-,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->footer("Follow it with: -- PROGRAM [ARGUMENT...]");
+  command->callback([&status, request, program_words] {
+    if (*program_words == nullptr) throw CLI::RequiredError("PROGRAM");
+    status = record(*request, program_words);
   });
 }
 
@@ -78,6 +101,7 @@ int dispatch(int count, char** words) {
   addManPageFlag(app);
   addDoctor(app, status);
   addRun(app, program_words, status);
+  addRecord(app, program_words, status);
   addBuild(app, request, status);
   addCache(app, status);
   try {

@@ -1,0 +1,115 @@
+// Reads device memory in ways that leave no trace in the program's.
+#include "tools/capture/layer/footprint.h"
+#include "tools/capture/layer/probe.h"
+
+namespace plumbcl::capture {
+namespace {
+
+using Take = std::function<void(std::string_view)>;
+
+// Enough to hide a transfer's latency, and little enough to be hashed from the cache.
+constexpr size_t kStep = 8 * Writer::kPieceSize;
+
+constexpr const char* kReading = "read its memory";
+
+void await(cl_event event) {
+  const Owned<cl_event> owned(event);
+  check(next.clWaitForEvents(1, &event), kReading);
+}
+
+// `read` fetches the given offset and size to the given address.
+template <typename Read>
+void readInSteps(size_t size, const Take& take, const Read& read) {
+  // Only one launch is read at a time.
+  alignas(4096) static char room[kStep];
+  for (size_t offset = 0; offset < size; offset += kStep) {
+    const size_t step = std::min(kStep, size - offset);
+    check(read(offset, step, room), kReading);
+    take({room, step});
+  }
+}
+
+bool hostMayRead(const Source& source) {
+  return (source.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
+}
+
+Owned<cl_mem> makeRelay(Target target, size_t size) {
+  return create("make a buffer", next.clCreateBuffer, target.context, CL_MEM_READ_WRITE, size, nullptr);
+}
+
+// On a CPU a mapping saves the copy. But one would update the program's own memory under CL_MEM_USE_HOST_PTR, and
+// might clash with a mapping of the program's.
+bool isBetterMapped(Target target, const Source& source, size_t size) {
+  return size > Writer::kPieceSize && (source.flags & CL_MEM_USE_HOST_PTR) == 0 &&
+         (describeDevice(target.device)->type & CL_DEVICE_TYPE_CPU) != 0 &&
+         info<cl_uint>(next.clGetMemObjectInfo, source.object.get(), CL_MEM_MAP_COUNT) == 0;
+}
+
+void mapBuffer(cl_command_queue queue, const Source& source, size_t size, const Take& take) {
+  cl_int status = CL_SUCCESS;
+  void* bytes = next.clEnqueueMapBuffer(queue, source.object.get(), CL_TRUE, CL_MAP_READ, source.offset_in_object, size,
+                                        0, nullptr, nullptr, &status);
+  check(status, kReading);
+  const auto unmap = [&](void* pointer) {
+    next.clEnqueueUnmapMemObject(queue, source.object.get(), pointer, 0, nullptr, nullptr);
+    next.clFinish(queue);
+  };
+  const std::unique_ptr<void, decltype(unmap)> mapping(bytes, unmap);
+  take({static_cast<const char*>(bytes), size});
+}
+
+void readBuffer(cl_command_queue queue, Target target, const Source& source, size_t size, const Take& take) {
+  if (hostMayRead(source) && isBetterMapped(target, source, size)) return mapBuffer(queue, source, size, take);
+  const Owned<cl_mem> relay = hostMayRead(source) ? nullptr : makeRelay(target, std::min(size, kStep));
+  readInSteps(size, take, [&](size_t offset, size_t step, void* to) {
+    cl_mem from = source.object.get();
+    offset += source.offset_in_object;
+    if (relay) {
+      cl_event copied = nullptr;
+      check(next.clEnqueueCopyBuffer(queue, from, relay.get(), offset, 0, step, 0, nullptr, &copied), kReading);
+      await(copied);
+      from = relay.get();
+      offset = 0;
+    }
+    return next.clEnqueueReadBuffer(queue, from, CL_TRUE, offset, step, to, 0, nullptr, nullptr);
+  });
+}
+
+void readImage(cl_command_queue queue, Target target, const Source& source, const Memory& memory, const Take& take) {
+  const size_t origin[3] = {};
+  const size_t* region = memory.image.region.data();
+  if (hostMayRead(source)) {
+    const auto pixels = std::make_unique_for_overwrite<char[]>(memory.size);
+    check(next.clEnqueueReadImage(queue, source.object.get(), CL_TRUE, origin, region, 0, 0, pixels.get(), 0, nullptr,
+                                  nullptr),
+          kReading);
+    return take({pixels.get(), memory.size});
+  }
+  const Source relay{makeRelay(target, memory.size)};
+  cl_event copied = nullptr;
+  check(next.clEnqueueCopyImageToBuffer(queue, source.object.get(), relay.object.get(), origin, region, 0, 0, nullptr,
+                                        &copied),
+        kReading);
+  await(copied);
+  readBuffer(queue, target, relay, memory.size, take);
+}
+
+void readAllocation(cl_command_queue queue, Target target, const Memory& memory, const Take& take) {
+  const auto copy = memory.kind == Memory::Kind::kSvm
+                        ? next.clEnqueueSVMMemcpy
+                        : extensionFunction<clEnqueueMemcpyINTEL_fn>(target.device, "clEnqueueMemcpyINTEL");
+  if (copy == nullptr) throw Uncheckable("it points into the memory of another platform");
+  readInSteps(memory.size, take, [&](size_t offset, size_t step, void* to) {
+    return copy(queue, CL_TRUE, to, reinterpret_cast<const void*>(memory.address + offset), step, 0, nullptr, nullptr);
+  });
+}
+
+}  // namespace
+
+void readMemory(cl_command_queue queue, Target target, const Source& source, const Memory& memory, const Take& take) {
+  if (source.allocation) return readAllocation(queue, target, memory, take);
+  if (memory.kind == Memory::Kind::kImage) return readImage(queue, target, source, memory, take);
+  readBuffer(queue, target, source, memory.size, take);
+}
+
+}  // namespace plumbcl::capture

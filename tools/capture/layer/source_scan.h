@@ -1,0 +1,20 @@
+// What can be learned of a source without a compiler. No condition is evaluated, so each answer errs towards more.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "tools/capture/model.h"
+
+namespace plumbcl::capture {
+
+// Adds each file that it may include. Returns why those cannot stand in for the disk, which is usually empty.
+std::string addHeadersFromDisk(Unit& unit);
+
+// The macros that it may expect the compiler to define.
+std::set<std::string> macrosOfInterest(const Unit& unit);
+
+// False if no kernel of it can tell how its range is divided into groups.
+bool maySeeGroups(const Program& program);
+
+}  // namespace plumbcl::capture
