@@ -207,6 +207,16 @@ cl_int getLastLaunchReportPLUMBCL(cl_kernel handle, size_t size, void* value, si
   });
 }
 
+cl_int getKernelArgLayoutPLUMBCL(cl_kernel handle, cl_uint index, size_t size, void* value, size_t* size_ret) {
+  return entry([&] {
+    const Ref<Kernel> kernel = lookup<Kernel>(handle);
+    const std::string& layout = kernel->arguments().parameter(index).layout;
+    require(!layout.empty(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the argument points to no complete type, or the program was not built from source with -g");
+    InfoWriter(size, value, size_ret).writeString(layout);
+  });
+}
+
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
   table.clGetKernelInfo = getKernelInfo;
   table.clGetKernelArgInfo = getKernelArgInfo;
@@ -217,6 +227,7 @@ const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
 
 const ExtensionFunction kSubGroupInfo("clGetKernelSubGroupInfoKHR", getKernelSubGroupInfo);
 const ExtensionFunction kKernelReport("clGetKernelReportPLUMBCL", getKernelReportPLUMBCL);
+const ExtensionFunction kArgLayout("clGetKernelArgLayoutPLUMBCL", getKernelArgLayoutPLUMBCL);
 const ExtensionFunction kLastLaunchReport("clGetLastLaunchReportPLUMBCL", getLastLaunchReportPLUMBCL);
 
 }  // namespace

@@ -82,9 +82,10 @@ Value* flushed(IRBuilderBase& builder, Value* value) {
 Value* contentsOf(IRBuilderBase& builder, Value* handle) {
   const bool is_sampler = handle->getType()->getTargetExtName() == "spirv.Sampler";
   Type* result = is_sampler ? cast<Type>(builder.getInt32Ty()) : builder.getPtrTy(kGlobal);
-  Function* function = Function::Create(FunctionType::get(result, {handle->getType()}, false), Function::ExternalLinkage,
-                                        is_sampler ? "_Z20__plumb_sampler_bitsv" : "_Z24__plumb_image_descriptorv",
-                                        builder.GetInsertBlock()->getModule());
+  Function* function =
+      Function::Create(FunctionType::get(result, {handle->getType()}, false), Function::ExternalLinkage,
+                       is_sampler ? "_Z20__plumb_sampler_bitsv" : "_Z24__plumb_image_descriptorv",
+                       builder.GetInsertBlock()->getModule());
   return builder.CreateCall(function, handle);
 }
 
@@ -107,8 +108,9 @@ class Varier {
       if (isa<FPMathOperator>(instruction)) instruction->copyFastMathFlags(FastMathFlags());
       flush(*instruction);
       varyArithmetic(*instruction);
-      if (const StringRef name = builtinCalled(*instruction); !name.empty()) varyCall(cast<CallInst>(*instruction), name);
-      if (instruction->isAtomic()) noteAtomic(*instruction);
+      if (const StringRef name = builtinCalled(*instruction); !name.empty())
+        varyCall(cast<CallInst>(*instruction), name);
+      if (instruction->isAtomic()) note(*instruction, "order");
     }
   }
 
@@ -116,10 +118,6 @@ class Varier {
 
  private:
   void note(const Instruction& instruction, StringRef freedom) { remarks_.applied("vary", &instruction, freedom); }
-
-  void noteAtomic(const Instruction& instruction) {
-    if (freedoms_.order) note(instruction, "order");
-  }
 
   // Each call has a site of its own, and a result of the type of the first operand.
   Value* callLibrary(IRBuilderBase& builder, const Twine& name, Scalars operands) {
@@ -144,7 +142,8 @@ class Varier {
     Type* type = is_half ? builder.getFloatTy() : elementOf(*value);
     Value* wide = builder.CreateFPExt(value, value->getType()->getWithNewType(type));
     Value* result = eachLane(builder, wide, [&](Scalars x, unsigned) {
-      return callLibrary(builder, suffixFor(*wide), {x[0], ConstantFP::get(type, ulps), ConstantFP::get(type, absolute)});
+      return callLibrary(builder, suffixFor(*wide),
+                         {x[0], ConstantFP::get(type, ulps), ConstantFP::get(type, absolute)});
     });
     return builder.CreateFPTrunc(result, value->getType());
   }
@@ -202,7 +201,7 @@ class Varier {
   }
 
   void varyCall(CallInst& call, StringRef name) {
-    if (name.starts_with("atomic_") || name.starts_with("atom_")) return noteAtomic(call);
+    if (name.starts_with("atomic_") || name.starts_with("atom_")) return note(call, "order");
     if (freedoms_.builtins && (name == "write_imagef" || name == "write_imageh")) return varyWrite(call);
     if (freedoms_.builtins && name.starts_with("read_image")) return varyRead(call);
     if (!isReal(call)) return;
@@ -248,7 +247,8 @@ class Varier {
     Value* sampler = has_sampler ? contentsOf(before, call.getArgOperand(1)) : before.getInt32(0);
     if (isReal(*coordinates)) {
       coordinates.set(eachLane(before, coordinates.get(), [&](Scalars at, unsigned axis) {
-        return axis < kAxes ? callLibrary(before, "_coordinate", {at[0], image, sampler, before.getInt32(axis)}) : at[0];
+        return axis < kAxes ? callLibrary(before, "_coordinate", {at[0], image, sampler, before.getInt32(axis)})
+                            : at[0];
       }));
     }
     if (!isReal(call)) return;

@@ -8,6 +8,7 @@
 
 #include "compiler/build_error.h"
 #include "compiler/frontend/check.h"
+#include "compiler/frontend/element_layout.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/passes.h"
 #include "compiler/primitives.h"
@@ -94,6 +95,7 @@ protocol::ArgumentInfo describeArgument(const Argument& parameter, Layout& block
   info.is_restrict = qualifiers.contains("restrict");
   info.is_volatile = qualifiers.contains("volatile");
   info.may_write = mayWrite(parameter, info);
+  info.layout = elementLayoutOf(parameter);
 
   const DataLayout& data = parameter.getParent()->getDataLayout();
   const bool is_struct = parameter.hasByValAttr();

@@ -68,15 +68,16 @@ bool builtWithDebugInfo(const Module& module) {
 VariantModule buildVariant(const protocol::Program& program, const protocol::VariantSpec& spec, TargetMachine& machine,
                            LLVMContext& context) {
   const protocol::KernelInfo& info = findKernel(program, spec.kernel);
-  auto [module, kernel] = prepareKernel(program, info, spec, machine, context);
+  auto [module, kernel, freedoms] = prepareKernel(program, info, spec, machine, context);
   const bool keep_lines = builtWithDebugInfo(*module);
   protocol::VariantInfo variant;
   if (spec.executor == protocol::Executor::Reference) {
-    variant = buildReference(*kernel);
+    variant = buildReference(*kernel, spec.freedoms.order);
   } else {
     if (keep_lines) stripNonLineTableDebugInfo(*module);
     variant = buildFastPath(*kernel, info, spec, machine);
   }
+  append_range(variant.remarks, freedoms);
   // Without -g, lines were only there for remarks.
   if (!keep_lines) StripDebugInfo(*module);
   for (Function& function : *module) tuneFor(function, spec.target);

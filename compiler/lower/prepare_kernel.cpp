@@ -5,6 +5,7 @@
 
 #include "compiler/backend/target.h"
 #include "compiler/build_error.h"
+#include "compiler/freedoms/vary.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_variables.h"
@@ -64,6 +65,7 @@ PreparedKernel prepareKernel(const protocol::Program& program, const protocol::K
   for (Function& function : *module) {
     if (!function.isDeclaration()) defineBehaviour(function);
   }
+  std::vector<protocol::Remark> freedoms = varyResults(*module, spec.freedoms);
 
   linkBuiltins(*module);
   const bool has_fma = hasFusedMultiplyAdd(machine);
@@ -83,7 +85,7 @@ PreparedKernel prepareKernel(const protocol::Program& program, const protocol::K
   }
   for (Function& function : *module) relaxAlignment(function);
   retarget(*module, machine, spec.target);
-  return {std::move(module), kernel};
+  return {std::move(module), kernel, std::move(freedoms)};
 }
 
 }  // namespace plumbcl::compiler

@@ -15,6 +15,8 @@ struct PreparedKernel {
   std::unique_ptr<llvm::Module> module;
   // The module's only external definition.
   llvm::Function* kernel;
+  // Which of the freedoms that were asked for it has.
+  std::vector<protocol::Remark> freedoms;
 };
 
 // One kernel of `program` in the form that compiler/fast_path.h describes. Throws BuildError.

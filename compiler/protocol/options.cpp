@@ -122,6 +122,31 @@ void appendNames(std::string_view list, std::vector<std::string>& names) {
   }
 }
 
+void addFreedoms(std::string_view word, std::string_view list, Freedoms& freedoms) {
+  constexpr std::pair<std::string_view, bool Freedoms::*> kNames[] = {
+      {"contraction", &Freedoms::contraction},
+      {"division", &Freedoms::division},
+      {"built-ins", &Freedoms::builtins},
+      {"relaxed", &Freedoms::relaxed},
+      {"subnormals", &Freedoms::subnormals},
+      {"double-subnormals", &Freedoms::double_subnormals},
+      {"order", &Freedoms::order}};
+  std::vector<std::string> names;
+  appendNames(list, names);
+  for (const std::string& name : names) {
+    const auto* found = std::ranges::find_if(kNames, [&](const auto& known) { return known.first == name; });
+    if (found == std::end(kNames)) refuse(word, "names an unknown freedom, '" + name + "'");
+    freedoms.*found->second = true;
+  }
+}
+
+uint32_t seedOf(std::string_view word, std::string_view digits) {
+  uint32_t seed = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), seed);
+  if (error != std::errc() || end != digits.end()) refuse(word, "needs a number below 2^32");
+  return seed;
+}
+
 bool parseRun(std::string_view word, RunOptions& options) {
   if (word == "-plumbcl-reference") {
     options.executor = Executor::Reference;
@@ -137,6 +162,10 @@ bool parseRun(std::string_view word, RunOptions& options) {
     options.tuning.width = powerOfTwo(word, *digits, kMaxWidth);
   } else if (const auto size = after(word, "-plumbcl-sub-group-size=")) {
     options.sub_group_size = powerOfTwo(word, *size, kMaxSubGroupSize);
+  } else if (const auto freedoms = after(word, "-plumbcl-vary=")) {
+    addFreedoms(word, *freedoms, options.freedoms);
+  } else if (const auto seed = after(word, "-plumbcl-seed=")) {
+    options.seed = seedOf(word, *seed);
   } else if (const auto passes = after(word, "-plumbcl-disable=")) {
     appendNames(*passes, options.tuning.disabled);
   } else {

@@ -1,6 +1,8 @@
 // Every function gains a last parameter, the PlumbWorkItem, and primitives become loads from it and calls through it.
 #include "compiler/reference/reference.h"
 
+#include <llvm/IR/InstIterator.h>
+
 #include <cstddef>
 
 #include "compiler/ir_utilities.h"
@@ -52,6 +54,8 @@ class WorkItem {
       : builder_(builder), item_(workItemIn(*builder.GetInsertBlock()->getParent())) {}
 
   Value* frame() { return pointer(scratch(), offsetof(PlumbScratch, frame)); }
+
+  void yield() { subGroup(0, kPlumbYield, builder_.getInt32(0), builder_.getInt32(0)); }
 
   Value* answer(Primitive primitive, CallInst& call, const SubGroupSites& sites, uint64_t frame_bytes) {
     Value* zero = builder_.getInt32(0);
@@ -122,6 +126,17 @@ class WorkItem {
   Value* item_;
 };
 
+// Between barriers, only atomic and volatile accesses can tell a kernel without races what the others have done.
+void addYields(Module& module) {
+  for (Function& function : module) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      if (!instruction.isAtomic() && !(isa<LoadInst>(instruction) && instruction.isVolatile())) continue;
+      IRBuilder<> builder(instruction.getNextNode());
+      WorkItem(builder).yield();
+    }
+  }
+}
+
 // Returns the size of the frame.
 uint64_t moveLocalVariablesToFrame(Module& module) {
   Layout frame;
@@ -140,11 +155,12 @@ uint64_t moveLocalVariablesToFrame(Module& module) {
 
 }  // namespace
 
-protocol::VariantInfo buildReference(Function& kernel) {
+protocol::VariantInfo buildReference(Function& kernel, bool yields) {
   Module& module = *kernel.getParent();
   kernel.setName("plumb_reference");
   const SubGroupSites sites = numberSubGroupSites(kernel);
   threadWorkItem(module);
+  if (yields) addYields(module);
   const uint64_t frame_bytes = moveLocalVariablesToFrame(module);
   for (Function& function : module) {
     const std::optional<Primitive> primitive = primitiveNamed(function.getName());

@@ -7,7 +7,7 @@
 
 namespace plumbcl::compiler {
 
-// Replaces `kernel`, as prepareKernel() leaves it, by `plumb_reference`.
-protocol::VariantInfo buildReference(llvm::Function& kernel);
+// Replaces `kernel`, as prepareKernel() leaves it, by `plumb_reference`. `yields` asks for kPlumbYield.
+protocol::VariantInfo buildReference(llvm::Function& kernel, bool yields = false);
 
 }  // namespace plumbcl::compiler

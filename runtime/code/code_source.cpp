@@ -43,11 +43,11 @@ CodeSource::CodeSource(std::shared_ptr<const protocol::Program> program, protoco
       options_(std::move(options)),
       target_(hostTarget(options_.instruction_set)),
       digest_(digestOf(*program_)) {
-  if (program_->for_debugger) options_.executor = Executor::Reference;
+  if (program_->for_debugger || options_.freedoms.order) options_.executor = Executor::Reference;
 }
 
 protocol::VariantSpec CodeSource::referenceSpec(const protocol::KernelInfo& kernel) const {
-  return {.kernel = kernel.name, .executor = Executor::Reference, .target = target_};
+  return {.kernel = kernel.name, .executor = Executor::Reference, .target = target_, .freedoms = options_.freedoms};
 }
 
 protocol::VariantSpec CodeSource::wantedSpec(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {
@@ -55,7 +55,11 @@ protocol::VariantSpec CodeSource::wantedSpec(const protocol::KernelInfo& kernel,
   if (options_.executor == Executor::Reference || kernel.name == protocol::kInitialiserKernel) {
     return referenceSpec(kernel);
   }
-  return {.kernel = kernel.name, .target = target_, .facts = facts, .tuning = options_.tuning};
+  return {.kernel = kernel.name,
+          .target = target_,
+          .facts = facts,
+          .tuning = options_.tuning,
+          .freedoms = options_.freedoms};
 }
 
 std::optional<MachineCode> CodeSource::find(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {

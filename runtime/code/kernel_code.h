@@ -55,6 +55,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   ~KernelCode();
 
   const protocol::KernelInfo& info() const { return info_; }
+  const protocol::RunOptions& options() const { return source_->options(); }
 
   // What a launch settles when it is enqueued.
   struct Choice {

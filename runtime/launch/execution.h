@@ -38,5 +38,7 @@ class ScratchLayout {
 // Both spread the groups over the device and return when all have run.
 void runOptimised(const Execution& execution);
 void runReference(const Execution& execution);
+// The reference executor on one thread, in the order that the launch's seed chooses.
+void runShuffled(const Execution& execution);
 
 }  // namespace plumbcl::runtime

@@ -27,13 +27,15 @@ void execute(const KernelCode& code, Variant& variant, const NDRange& range, std
              std::byte* variables) {
   PlumbLaunch launch{
       .work_dim = range.dimensions, .program_variables = reinterpret_cast<plumb_u8*>(variables), .print = kernelPrintf};
+  launch.seed = code.options().seed;
   std::ranges::copy(range.global, launch.global_size);
   std::ranges::copy(range.offset, launch.global_offset);
   std::ranges::copy(range.local, launch.enqueued_local_size);
   std::ranges::copy(range.groups(), launch.num_groups);
 
   const Execution execution{code.info(), variant.code(), launch, arguments, variant.pace()};
-  if (variant.code().executor == protocol::Executor::Reference) return runReference(execution);
+  const bool is_reference = variant.code().executor == protocol::Executor::Reference;
+  if (is_reference) return code.options().freedoms.order ? runShuffled(execution) : runReference(execution);
   require(variant.code().info.stack_bytes <= scheduler::kThreadStackBytes / 2, CL_OUT_OF_RESOURCES,
           "the kernel needs more stack than a worker has");
   runOptimised(execution);
