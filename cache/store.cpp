@@ -12,6 +12,7 @@
 #include <ctime>
 #include <memory>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "cache/file.h"
@@ -23,6 +24,11 @@ namespace {
 constexpr size_t kNameLength = 2 * sizeof(Digest);
 // A hit renews an entry's age only this often, so that most hits write nothing.
 constexpr time_t kRenewalSeconds = 600;
+
+// Files count against the limit as a disk would hold them.
+constexpr uint64_t kBlockBytes = 4096;
+
+uint64_t onDisk(uint64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
 
 struct StoredFile {
   std::string path;
@@ -54,15 +60,17 @@ std::vector<StoredFile> listFiles(const std::string& shard) {
   return files;
 }
 
-void evictDownTo(const std::string& shard, uint64_t max_bytes) {
+// Returns how much the shard held.
+uint64_t evictDownTo(const std::string& shard, uint64_t max_bytes) {
   std::vector<StoredFile> files = listFiles(shard);
   std::ranges::sort(files, std::greater(),
                     [](const StoredFile& file) { return std::tuple(file.used.tv_sec, file.used.tv_nsec); });
   uint64_t total = 0;
   for (const StoredFile& file : files) {
-    total += file.bytes;
+    total += onDisk(file.bytes);
     if (total > max_bytes) unlink(file.path.c_str());
   }
+  return total;
 }
 
 void makeFolders(const std::string& path) {
@@ -73,9 +81,10 @@ void makeFolders(const std::string& path) {
   mkdir(path.c_str(), S_IRWXU);
 }
 
-std::optional<std::string> readPrivateFile(const std::string& shard, const std::string& path) {
+std::optional<std::string> readPrivateFile(const std::string& shard, const std::string& path, uint64_t max_bytes) {
   struct stat status{};
-  if (!isPrivate(shard, status) || !isPrivate(path, status)) return std::nullopt;
+  if (!isPrivate(shard, status) || !isPrivate(path, status) || std::cmp_greater(status.st_size, max_bytes))
+    return std::nullopt;
   if (std::time(nullptr) - status.st_mtime > kRenewalSeconds) utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
   return readFile(path);
 }
@@ -103,7 +112,7 @@ std::string Store::shardFolder(const Digest& key) const {
 std::optional<std::string> Store::get(const Digest& key) const {
   if (folder_.empty()) return std::nullopt;
   const std::string shard = shardFolder(key);
-  std::optional<std::string> file = readPrivateFile(shard, shard + '/' + key.hex());
+  std::optional<std::string> file = readPrivateFile(shard, shard + '/' + key.hex(), shard_bytes_);
   const std::optional<std::string_view> payload = file ? unseal(key.view(), *file) : std::nullopt;
   if (!payload) return std::nullopt;
   file->erase(0, file->size() - payload->size());
@@ -119,15 +128,18 @@ std::optional<std::string> Store::expose(std::string_view bytes, std::string_vie
   const Digest key = digest(bytes);
   const std::string shard = shardFolder(key);
   std::string path = (shard + '/' + key.hex()).append(extension);
-  if (readPrivateFile(shard, path) == bytes || publish(shard, path, bytes)) return path;
+  if (readPrivateFile(shard, path, shard_bytes_) == bytes || publish(shard, path, bytes)) return path;
   return std::nullopt;
 }
 
 bool Store::publish(const std::string& shard, const std::string& path, std::string_view bytes) const {
-  if (folder_.empty() || bytes.size() > shard_bytes_) return false;
+  if (folder_.empty() || onDisk(bytes.size()) > shard_bytes_) return false;
   makeFolders(shard);
   if (struct stat status{}; !isPrivate(shard, status)) return false;
-  evictDownTo(shard, shard_bytes_ - bytes.size());
+  if (evictDownTo(shard, shard_bytes_ - onDisk(bytes.size())) > shard_bytes_) {
+    // The limit has been lowered, most likely, and then the other shards are over it too.
+    for (unsigned other = 0; other < kShards; ++other) evictDownTo(shardFolder(other), shard_bytes_);
+  }
 
   std::string temporary = path + "-XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));

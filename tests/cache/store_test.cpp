@@ -5,7 +5,10 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <ctime>
 #include <thread>
 
@@ -17,6 +20,8 @@ namespace {
 using test::TemporaryFolder;
 using testing::ElementsAre;
 using testing::Optional;
+
+constexpr uint64_t kBlock = 4096;
 
 Digest keyInFirstShard(char number) { return {.bytes = {0, number}}; }
 
@@ -93,17 +98,66 @@ TEST(Store, SurvivesALimitOnFileSize) {
 
 TEST(Store, StaysUnderItsLimit) {
   const TemporaryFolder folder;
-  const uint64_t limit = Store::kShards * 3000;
+  const uint64_t limit = Store::kShards * 3 * kBlock;
   const Store store(folder.path(), limit);
-  for (int i = 0; i < 400; ++i) ASSERT_TRUE(store.put(digest(std::to_string(i)), std::string(900, 'x')));
+  for (int i = 0; i < 400; ++i) ASSERT_TRUE(store.put(digest(std::to_string(i)), std::string(4000, 'x')));
   EXPECT_LE(store.usage().bytes, limit);
   EXPECT_GT(store.usage().bytes, limit / 2);
   EXPECT_FALSE(store.put(digest("huge"), std::string(limit, 'x')));
 }
 
+TEST(Store, CountsSmallEntriesAsWholeBlocksAndFollowsALoweredLimit) {
+  const TemporaryFolder folder;
+  for (int i = 0; i < 400; ++i) Store(folder.path()).put(digest(std::to_string(i)), "small");
+  const Store lowered(folder.path(), Store::kShards * kBlock);
+  ASSERT_TRUE(lowered.put(digest("one more"), "small"));
+  EXPECT_EQ(lowered.usage().entries, Store::kShards);
+  EXPECT_THAT(lowered.get(digest("one more")), Optional(std::string("small")));
+}
+
+TEST(Store, TakesOtherKindsOfFileForAMiss) {
+  const TemporaryFolder folder;
+  const Store store(folder.path());
+  store.put(digest("key"), "payload");
+  const std::string path = folder.files().at(0);
+  ASSERT_EQ(truncate(path.c_str(), off_t{1} << 36), 0);
+  EXPECT_EQ(store.get(digest("key")), std::nullopt);
+  unlink(path.c_str());
+  ASSERT_EQ(mkfifo(path.c_str(), S_IRWXU), 0);
+  EXPECT_EQ(store.get(digest("key")), std::nullopt);
+  unlink(path.c_str());
+  ASSERT_EQ(mkdir(path.c_str(), S_IRWXU), 0);
+  EXPECT_EQ(store.get(digest("key")), std::nullopt);
+  EXPECT_FALSE(store.put(digest("key"), "payload"));
+}
+
+TEST(Store, TakesAnotherKeysEntryForAMiss) {
+  const TemporaryFolder folder;
+  const Store store(folder.path());
+  store.put(keyInFirstShard(1), "payload");
+  folder.write("shard0/" + keyInFirstShard(2).hex(), test::contentsOf(folder.files().at(0)));
+  EXPECT_EQ(store.get(keyInFirstShard(2)), std::nullopt);
+}
+
+TEST(Store, OutlivesWritersThatAreKilled) {
+  const TemporaryFolder folder;
+  const Store store(folder.path());
+  const std::string bytes(500'000, 'x');
+  ASSERT_TRUE(store.put(digest("key"), bytes));
+  for (int round = 0; round < 12; ++round) {
+    const pid_t writer = fork();
+    while (writer == 0) store.put(digest("key"), bytes);
+    ASSERT_GT(writer, 0);
+    usleep(500 * round);
+    kill(writer, SIGKILL);
+    waitpid(writer, nullptr, 0);
+    ASSERT_TRUE(store.get(digest("key")) == bytes);
+  }
+}
+
 TEST(Store, EvictsWhatWasUsedLongestAgo) {
   const TemporaryFolder folder;
-  const Store store(folder.path(), Store::kShards * 2500);
+  const Store store(folder.path(), Store::kShards * 2 * kBlock);
   const std::string bytes(1000, 'x');
   store.put(keyInFirstShard(1), bytes);
   store.put(keyInFirstShard(2), bytes);
