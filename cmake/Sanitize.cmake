@@ -1,4 +1,5 @@
-# A build of the layers without LLVM, and of their tests, under sanitizers. It borrows a normal build's helper.
+# A build of the layers without LLVM, and of their tests, under sanitizers. It borrows a normal build's helpers, whose
+# limits on memory leave a sanitizer no room.
 #
 #   cmake -S . -B build/thread -DPLUMBCL_SANITIZE=thread
 #   cmake -S . -B build/address -DPLUMBCL_SANITIZE=address,undefined
@@ -8,16 +9,29 @@ if(NOT PLUMBCL_SANITIZE)
   return()
 endif()
 
-set(PLUMBCL_SANITIZE_HELPER ${CMAKE_SOURCE_DIR}/build/lib/plumbcl/plumbcl-compiler CACHE FILEPATH
-    "The compiler helper of a normal build")
-set(PLUMBCL_SANITIZED_SUITES "support|scheduler|api|cache|protocol|programs")
+set(PLUMBCL_NORMAL_BUILD ${CMAKE_SOURCE_DIR}/build CACHE PATH "The build folder whose helpers are borrowed")
+set(PLUMBCL_SANITIZED_SUITES "support|scheduler|api|cache|protocol|programs|fuzz")
 
-add_compile_options(-fsanitize=${PLUMBCL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
-                    -gline-tables-only)
+# Compiling takes far longer than the tests do, so nothing is optimised.
+add_compile_options(-fsanitize=${PLUMBCL_SANITIZE} -fno-sanitize-recover=all -O0 -gline-tables-only)
+add_compile_definitions(PLUMBCL_SANITIZED)
 add_link_options(-fsanitize=${PLUMBCL_SANITIZE})
-string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O1")
 
+function(plumbcl_borrow target path)
+  add_executable(${target} IMPORTED GLOBAL)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${PLUMBCL_NORMAL_BUILD}/${path})
+endfunction()
+
+plumbcl_borrow(plumbcl_helper lib/plumbcl/plumbcl-compiler)
+plumbcl_borrow(scripted_helper tests/helpers/scripted_helper)
 file(MAKE_DIRECTORY ${PLUMBCL_PRIVATE_DIR})
-file(CREATE_LINK ${PLUMBCL_SANITIZE_HELPER} ${PLUMBCL_PRIVATE_DIR}/plumbcl-compiler SYMBOLIC)
-add_executable(plumbcl_helper IMPORTED GLOBAL)
-set_target_properties(plumbcl_helper PROPERTIES IMPORTED_LOCATION ${PLUMBCL_SANITIZE_HELPER})
+file(CREATE_LINK ${PLUMBCL_NORMAL_BUILD}/lib/plumbcl/plumbcl-compiler ${PLUMBCL_PRIVATE_DIR}/plumbcl-compiler SYMBOLIC)
+
+# Without optimisation, most of the time goes to reading these.
+function(plumbcl_precompile_standard_headers)
+  foreach(target plumbcl_scheduler plumbcl_runtime plumbcl_driver)
+    target_precompile_headers(${target} PRIVATE <algorithm> <atomic> <chrono> <functional> <map> <memory>
+                              <memory_resource> <mutex> <optional> <span> <stdexcept> <string> <vector>)
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL plumbcl_precompile_standard_headers)

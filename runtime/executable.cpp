@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "runtime/device.h"
+#include "runtime/error.h"
+
 namespace plumbcl::runtime {
 namespace {
 
@@ -26,7 +29,11 @@ KernelCode* Executable::kernel(std::string_view name) const {
 }
 
 std::unique_ptr<Storage> Executable::allocateVariables() const {
-  auto variables = std::make_unique<Storage>(variableBytes(), Storage::kMaxAlignment);
+  // Early binaries do not state their alignment.
+  const size_t alignment = std::max(source_->program().variable_alignment, Storage::kMaxAlignment);
+  require(variableBytes() <= Device::maxAllocationBytes(), CL_OUT_OF_RESOURCES,
+          "the program's variables need more than CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+  auto variables = std::make_unique<Storage>(variableBytes(), alignment);
   std::ranges::fill(variables->bytes(), std::byte{});
   return variables;
 }

@@ -146,12 +146,15 @@ size_t nextStagger() {
 Storage::Storage(size_t size, size_t alignment, Guard guard) : guard_(guard) {
   alignment = std::max(alignment, Device::kAlignment);
   size_t offset = 0;
-  if (size > size_t{1} << 56) {
+  if (std::max(size, alignment) > size_t{1} << 56) {
     // Beyond any address space, and too large to round up.
   } else if (RUNNING_ON_VALGRIND) {
     // Memcheck then knows the exact bounds, and which bytes are undefined.
     void* memory = nullptr;
     if (posix_memalign(&memory, alignment, size) == 0) block_ = {static_cast<std::byte*>(memory), size};
+  } else if (alignment > kPageBytes) {
+    block_ = Heap::instance().takeLarge(roundUp(std::max(size, kMaxSmallBytes) + alignment, kPageBytes));
+    offset = -reinterpret_cast<uintptr_t>(block_.data()) % alignment;
   } else if (size <= kMaxSmallBytes) {
     block_ = Heap::instance().takeSmall(std::bit_ceil(std::max(size, alignment)));
   } else {

@@ -43,6 +43,8 @@ struct Split {
   Pace* pace = nullptr;
   // How many of the items that `pace` counts make a unit: the work-items of a group, say.
   uint64_t items_per_unit = 1;
+  // Keeps it all on the calling thread.
+  bool alone = false;
 };
 
 // A reference to a callable, which must outlive it.

@@ -279,7 +279,8 @@ void parallelFor(const Split& split, RangeBody body) {
     const DefaultFloatMode float_mode;
     Arena arena;
     runAlone(arena);
-  } else if (pool->crew_.seats().size() == 1 || split.count <= (split.order == Order::Any ? split.granule : 1)) {
+  } else if (split.alone || pool->crew_.seats().size() == 1 ||
+             split.count <= (split.order == Order::Any ? split.granule : 1)) {
     runAlone(seat->arena);
   } else {
     pool->spread(*seat, split, body);

@@ -6,6 +6,7 @@
 #include "compiler/frontend/source_files.h"
 #include "compiler/lower/passes.h"
 #include "compiler/protocol/features.h"
+#include "compiler/protocol/server.h"
 
 namespace plumbcl::compiler {
 namespace {
@@ -14,6 +15,8 @@ using Arguments = std::vector<std::string>;
 
 // Counted before and after macro expansion. `#pragma clang max_tokens_total` changes it.
 constexpr unsigned kMaxTokens = 10'000'000;
+// The stack that each level of brackets is allowed. That makes 2,048 levels unless the job's memory is raised.
+constexpr size_t kStackBytesPerBracket = size_t{32} << 10;
 
 void add(Arguments& arguments, std::initializer_list<std::string> more) { llvm::append_range(arguments, more); }
 
@@ -72,6 +75,7 @@ std::vector<std::string> clangArguments(const protocol::CompileOptions& options)
   add(arguments,
       {llvm::formatv("-cl-std=CL{0}.{1}", options.language_version / 100, options.language_version / 10 % 10),
        "-cl-kernel-arg-info", "-disable-free", "-fmax-tokens=" + std::to_string(kMaxTokens)});
+  add(arguments, {"-fbracket-depth", std::to_string(protocol::jobStackBytes() / kStackBytesPerBracket)});
   // No pass runs. -O1 makes Clang emit the bodies of plain inline functions.
   add(arguments, {"-O1", "-relaxed-aliasing", "-fwrapv", "-fwrapv-pointer", "-fno-finite-loops",
                   "-no-enable-noundef-analysis", "-discard-value-names"});

@@ -4,6 +4,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -14,14 +15,16 @@
 #include "compiler/frontend/builtin_declarations.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/normalise.h"
+#include "compiler/frontend/null_handles.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/protocol/server.h"
 
 using namespace llvm;
 
 namespace plumbcl::compiler {
 namespace {
 
-// Notes each header that Clang looks for. It is told that every folder exists, or it would not look inside.
+// Notes each header that Clang looks for in vain. It is told that every folder exists, or it would not look inside.
 class HeaderRecorder final : public clang::FileSystemStatCache {
  public:
   explicit HeaderRecorder(Parsed& result) : result_(result) {}
@@ -30,27 +33,16 @@ class HeaderRecorder final : public clang::FileSystemStatCache {
   std::error_code getStat(StringRef path, vfs::Status& status, bool is_file, std::unique_ptr<vfs::File>* file,
                           vfs::FileSystem& files) override {
     const std::error_code error = get(path, status, is_file, file, nullptr, files);
-    if (isInMemory(path)) return error;
+    if (!error || isInMemory(path)) return error;
     if (is_file) {
-      record(path.str(), error ? nullptr : &status, files);
-    } else if (error) {
-      status = {path, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0, sys::fs::file_type::directory_file, sys::fs::all_all};
-      return {};
+      result_.headers.push_back(protocol::headerMissing(path.str()));
+      return error;
     }
-    return error;
+    status = {path, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0, sys::fs::file_type::directory_file, sys::fs::all_all};
+    return {};
   }
 
  private:
-  void record(const std::string& path, const vfs::Status* status, vfs::FileSystem& files) {
-    if (status == nullptr) return result_.headers.push_back(protocol::headerMissing(path));
-    if (status->isRegularFile()) {
-      if (const auto contents = files.getBufferForFile(path)) {
-        return result_.headers.push_back(protocol::headerRead(path, (*contents)->getBuffer()));
-      }
-    }
-    result_.repeatable = false;
-  }
-
   Parsed& result_;
 };
 
@@ -76,9 +68,6 @@ class TokenWatcher final : public clang::PPCallbacks {
   }
 
  private:
-  // Half of a job's stack, since later steps recurse over the same tree.
-  static constexpr uintptr_t kMaxStackBytes = 32 << 20;
-
   static uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
   void count(const clang::Token& token) {
@@ -87,7 +76,9 @@ class TokenWatcher final : public clang::PPCallbacks {
       giveUp(token, "macros expand to more than " + Twine(limit) +
                         " tokens; '#pragma clang max_tokens_total N' raises the limit");
     }
-    if (stackPosition() < stack_start_ - kMaxStackBytes) giveUp(token, "the code is nested too deeply");
+    if (stackPosition() < stack_limit_) {
+      giveUp(token, "the code is nested too deeply; PLUMBCL_COMPILE_MEGABYTES raises the limit");
+    }
   }
 
   // Clang cannot be stopped in the middle of an expansion. What a dying job has written becomes its log.
@@ -102,7 +93,8 @@ class TokenWatcher final : public clang::PPCallbacks {
   Parsed& result_;
   BuiltinDeclarations builtins_;
   uint64_t tokens_ = 0;
-  uintptr_t stack_start_ = stackPosition();
+  // Half of the stack, since later steps recurse over the same tree.
+  uintptr_t stack_limit_ = stackPosition() - protocol::jobStackBytes() / 2;
 };
 
 class EmitModule final : public clang::ASTFrontendAction {
@@ -114,7 +106,10 @@ class EmitModule final : public clang::ASTFrontendAction {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<TokenWatcher>(clang, result_));
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, "program", context_);
     generator_ = generator.get();
-    return generator;
+    std::vector<std::unique_ptr<clang::ASTConsumer>> steps;
+    steps.push_back(nullHandleRepairer());
+    steps.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(steps));
   }
 
   void EndSourceFileAction() override {
@@ -160,7 +155,7 @@ Parsed parse(const protocol::CompileRequest& request, LLVMContext& context) {
   std::string log;
   raw_string_ostream stream(log);
   auto clang = std::make_unique<clang::CompilerInstance>(invocationFor(request.options));
-  clang->setVirtualFileSystem(sourceFiles(request));
+  clang->setVirtualFileSystem(sourceFiles(request, result.headers));
   clang->createDiagnostics(new clang::TextDiagnosticPrinter(stream, clang->getDiagnosticOpts()));
   // This is where "1 error generated" goes.
   clang->setVerboseOutputStream(nulls());

@@ -34,7 +34,10 @@ protocol::Program makeExecutable(Module& module) {
   // Besides saving work later, this gives the same bitcode to sources that differ only by something unused.
   keepReachable(module, kernels);
   checkCalls(module);
-  protocol::Program program{.bitcode = bitcodeOf(module), .variable_bytes = ProgramVariables(module).bytes()};
+  const ProgramVariables variables(module);
+  protocol::Program program{.bitcode = bitcodeOf(module),
+                            .variable_bytes = variables.bytes(),
+                            .variable_alignment = variables.alignment().value()};
 
   // The library is not part of a stored program, but what a kernel does depends on the built-ins that it calls.
   const auto names = map_to_vector(kernels, [](const GlobalValue* kernel) { return kernel->getName().str(); });

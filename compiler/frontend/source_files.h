@@ -19,7 +19,9 @@ inline constexpr const char* kPreludeFile = "/<plumbcl>/system/prelude.h";
 
 inline bool isInMemory(llvm::StringRef path) { return path.starts_with("/<plumbcl>"); }
 
-// Throws BuildError when a text is not in an encoding that we read.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> sourceFiles(const protocol::CompileRequest& request);
+// Adds each file that is read from disk to `headers`. Throws BuildError when one of the request's texts is not in an
+// encoding that we read.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> sourceFiles(const protocol::CompileRequest& request,
+                                                            std::vector<protocol::HeaderUse>& headers);
 
 }  // namespace plumbcl::compiler

@@ -108,7 +108,9 @@ Value* loadAbiField(IRBuilderBase& builder, Type* type, Value* object, size_t of
 
 uint64_t Layout::add(uint64_t bytes, Align alignment) {
   const uint64_t offset = alignTo(bytes_, alignment);
-  bytes_ = offset + bytes;
+  // A sum that wrapped would pass for a small one.
+  constexpr uint64_t kBeyondAnyMemory = uint64_t{1} << 62;
+  bytes_ = std::min(SaturatingAdd(offset, bytes), kBeyondAnyMemory);
   return offset;
 }
 

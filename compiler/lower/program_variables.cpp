@@ -69,7 +69,9 @@ ProgramVariables::ProgramVariables(Module& module) : module_(module) {
   const SetVector<GlobalVariable*> members = membersOfBlock(module);
   Layout layout;
   for (GlobalVariable& variable : module.globals()) {
-    if (members.contains(&variable)) variables_.push_back({&variable, layout.add(variable)});
+    if (!members.contains(&variable)) continue;
+    variables_.push_back({&variable, layout.add(variable)});
+    alignment_ = std::max(alignment_, variable.getAlign().valueOrOne());
   }
   bytes_ = layout.bytes();
 }

@@ -15,6 +15,7 @@ class ProgramVariables {
   explicit ProgramVariables(llvm::Module& module);
 
   uint64_t bytes() const { return bytes_; }
+  llvm::Align alignment() const { return alignment_; }
 
   // Adds protocol::kInitialiserKernel.
   llvm::Function& addInitialiser() const;
@@ -31,6 +32,7 @@ class ProgramVariables {
   llvm::Module& module_;
   std::vector<Variable> variables_;
   uint64_t bytes_ = 0;
+  llvm::Align alignment_;
 };
 
 }  // namespace plumbcl::compiler

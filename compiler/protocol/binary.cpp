@@ -1,6 +1,7 @@
 #include "compiler/protocol/binary.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "cache/sealed.h"
 #include "compiler/protocol/messages.h"
@@ -32,7 +33,8 @@ bool isSound(const KernelInfo& kernel) {
 bool isSound(const Program& program) {
   // Only an executable's kernels can be launched.
   if (program.kind != ProgramKind::Executable) return program.kind < ProgramKind::Executable;
-  return std::ranges::all_of(program.kernels, [](const KernelInfo& kernel) { return isSound(kernel); });
+  return std::has_single_bit(program.variable_alignment) &&
+         std::ranges::all_of(program.kernels, [](const KernelInfo& kernel) { return isSound(kernel); });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,11 +20,11 @@ inline constexpr int kControlDescriptor = 3;
 
 struct JobLimits {
   // Of processor time, so that a busy machine fails no build.
-  double seconds = 0;
+  uint64_t milliseconds = 0;
   uint64_t megabytes = 0;
 
-  // A job that is blocked, say on a header that is a pipe, uses no processor time.
-  double elapsedSeconds() const { return 30 * seconds; }
+  // A job that is blocked, say on a file server, uses no processor time.
+  uint64_t elapsedMilliseconds() const { return 30 * milliseconds; }
 };
 
 struct Offer {
@@ -31,10 +32,13 @@ struct Offer {
   JobLimits limits;
 };
 
+// Called about once a second while a frame makes no progress. It may throw, to give up.
+using WhileStuck = std::function<void()>;
+
 // All of these give up when the other end has closed, and none raises SIGPIPE.
 bool sendOffer(int control, int channel, JobLimits limits);
 std::optional<Offer> receiveOffer(int control);
-bool sendFrame(int channel, std::string_view payload);
-std::optional<std::string> receiveFrame(int channel);
+bool sendFrame(int channel, std::string_view payload, const WhileStuck& while_stuck = {});
+std::optional<std::string> receiveFrame(int channel, const WhileStuck& while_stuck = {});
 
 }  // namespace plumbcl::protocol

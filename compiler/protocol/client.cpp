@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 #include <utility>
 
@@ -11,6 +12,9 @@
 
 namespace plumbcl::protocol {
 namespace {
+
+// What the helper gets, beyond a job's elapsed time, to start and to report the job's end.
+constexpr uint64_t kGraceSeconds = 10;
 
 std::pair<cache::Descriptor, cache::Descriptor> socketPair(int type) {
   int ends[2] = {-1, -1};
@@ -27,7 +31,7 @@ ino_t socketInode(int descriptor) {
 
 }  // namespace
 
-cache::Descriptor HelperProcess::openChannel(JobLimits limits) {
+Channel HelperProcess::openChannel(JobLimits limits) {
   // First, since a new socket could take the number of one that the host has closed.
   const bool connected = isConnected();
   auto [ours, theirs] = socketPair(SOCK_STREAM);
@@ -36,7 +40,7 @@ cache::Descriptor HelperProcess::openChannel(JobLimits limits) {
     // If even this fails, exchange() finds the channel closed.
     sendOffer(control_.get(), theirs.get(), limits);
   }
-  return std::move(ours);
+  return {std::move(ours), process_, limits};
 }
 
 // Daemons close every descriptor, after which the number may be somebody else's.
@@ -47,15 +51,28 @@ bool HelperProcess::isConnected() {
 
 void HelperProcess::start() {
   auto [ours, theirs] = socketPair(SOCK_SEQPACKET);
-  spawnUnnoticed(path_, theirs.get(), kControlDescriptor);
+  process_ = spawnUnnoticed(path_, theirs.get(), kControlDescriptor);
   control_ = std::move(ours);
   control_inode_ = socketInode(control_.get());
 }
 
-std::optional<std::string> exchange(int channel, std::string_view request) {
+std::optional<std::string> exchange(const Channel& channel, std::string_view request) {
+  // The number is still the helper's, or the channel would have closed.
+  const auto signalHelper = [&](int signal) {
+    if (channel.helper > 0) kill(-channel.helper, signal);
+  };
+  // Counted rather than read from a clock, so that a host that is suspended with its helper loses no build.
+  uint64_t seconds = 0;
+  const WhileStuck nudge = [&] {
+    if (++seconds > channel.limits.elapsedMilliseconds() / 1000 + kGraceSeconds) {
+      signalHelper(SIGKILL);
+      throw std::system_error(ETIMEDOUT, std::generic_category(), "the compiler does not answer");
+    }
+    signalHelper(SIGCONT);
+  };
   // A job that dies before it has read everything is still answered for.
-  sendFrame(channel, request);
-  return receiveFrame(channel);
+  sendFrame(channel.socket.get(), request, nudge);
+  return receiveFrame(channel.socket.get(), nudge);
 }
 
 }  // namespace plumbcl::protocol

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "compiler/protocol/cbor_shape.h"
+
 namespace plumbcl::protocol {
 namespace {
 
@@ -44,8 +46,8 @@ PLUMBCL_RECORD(KernelInfo, name, attributes, arguments, argument_block_bytes, re
                requires_sub_group_size, requires_uniform_groups, local_variable_bytes, private_bytes, has_barrier,
                uses_printf, uses_device_queue, sees_groups, longest_run)
 PLUMBCL_RECORD(SourceFile, name, text)
-PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, for_debugger, sources, inner_kernels, has_constructors,
-               has_destructors, has_debug_info)
+PLUMBCL_RECORD(Program, kind, bitcode, kernels, variable_bytes, variable_alignment, for_debugger, sources,
+               inner_kernels, has_constructors, has_destructors, has_debug_info)
 
 PLUMBCL_RECORD(Target, features, tune)
 PLUMBCL_RECORD(KnownArgument, index, bits)
@@ -87,6 +89,7 @@ std::string toBytes(const json& value) {
 
 template <typename Result, typename Convert>
 std::optional<Result> fromBytes(std::string_view bytes, Convert convert) {
+  if (!isShallowCbor(bytes)) return std::nullopt;
   try {
     const json value = json::from_cbor(bytes);
     if (!value.is_object()) return std::nullopt;

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -24,10 +24,13 @@ namespace plumbcl::protocol {
 namespace {
 
 constexpr int kIdleMilliseconds = 10'000;
-constexpr rlim_t kStackBytes = rlim_t{64} << 20;
+constexpr size_t kLeastStackBytes = size_t{64} << 20;
+constexpr size_t kMostStackBytes = size_t{1} << 30;
 constexpr size_t kMaxOutputBytes = size_t{1} << 20;
 // Not a status that LLVM or Clang exit with.
 constexpr int kOutOfMemoryStatus = 97;
+
+size_t job_stack_bytes = kLeastStackBytes;
 
 struct Job {
   pid_t process;
@@ -49,21 +52,39 @@ void setSoftLimit(int resource, rlim_t value) {
   setrlimit(resource, &limit);
 }
 
-// Its signal kills the job. Zero seconds cancel it.
-void setTimer(__itimer_which_t which, double seconds) {
-  const auto microseconds = static_cast<int64_t>(std::ceil(seconds * 1e6));
-  const itimerval timer{.it_value = {.tv_sec = microseconds / 1'000'000, .tv_usec = microseconds % 1'000'000}};
+// Its signal kills the job. Zero cancels it.
+void setTimer(__itimer_which_t which, int64_t milliseconds) {
+  const itimerval timer{.it_value = {.tv_sec = milliseconds / 1000, .tv_usec = milliseconds % 1000 * 1000}};
   setitimer(which, &timer, nullptr);
 }
 
 void confine(JobLimits limits) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setSoftLimit(RLIMIT_CORE, 0);
-  setSoftLimit(RLIMIT_STACK, kStackBytes);
-  setSoftLimit(RLIMIT_DATA, limits.megabytes << 20);
+  job_stack_bytes = std::clamp((limits.megabytes << 20) / 64, kLeastStackBytes, kMostStackBytes);
+  setSoftLimit(RLIMIT_DATA, (limits.megabytes << 20) + job_stack_bytes);
   std::set_new_handler([] { _exit(kOutOfMemoryStatus); });
-  setTimer(ITIMER_PROF, limits.seconds);
-  setTimer(ITIMER_REAL, limits.elapsedSeconds());
+  setTimer(ITIMER_PROF, limits.milliseconds);
+  setTimer(ITIMER_REAL, limits.elapsedMilliseconds());
+}
+
+// The process's own stack is no larger than the host's `ulimit -s` allows.
+void runOnJobStack(const std::function<void()>& body) {
+  void* stack = mmap(nullptr, job_stack_bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (stack == MAP_FAILED) _exit(kOutOfMemoryStatus);
+  constexpr size_t kGuardBytes = size_t{1} << 20;
+  mprotect(stack, kGuardBytes, PROT_NONE);
+
+  static const std::function<void()>* running = nullptr;
+  running = &body;
+  ucontext_t caller{};
+  ucontext_t job{};
+  getcontext(&job);
+  job.uc_stack = {.ss_sp = stack, .ss_size = job_stack_bytes};
+  job.uc_link = &caller;
+  makecontext(&job, [] { (*running)(); }, 0);
+  swapcontext(&caller, &job);
 }
 
 Reply answer(const Handler& handler, std::string_view frame) {
@@ -90,7 +111,8 @@ Reply answer(const Handler& handler, std::string_view frame) {
   closefrom(channel + 1);
   confine(offer.limits);
   if (const std::optional<std::string> frame = receiveFrame(channel)) {
-    const std::string reply = encode(answer(handler, *frame));
+    std::string reply;
+    runOnJobStack([&] { reply = encode(answer(handler, *frame)); });
     setTimer(ITIMER_PROF, 0);
     setTimer(ITIMER_REAL, 0);
     sendFrame(channel, reply);
@@ -107,7 +129,15 @@ std::string causeOfDeath(int status, JobLimits limits, std::string_view output) 
   if (WIFEXITED(status)) return "stopped with status " + std::to_string(WEXITSTATUS(status));
   const int signal = WTERMSIG(status);
   if (signal == SIGPROF || signal == SIGALRM) return "ran out of time; PLUMBCL_COMPILE_SECONDS raises the limit";
-  return std::string("crashed: ") + strsignal(signal);
+  return std::string(signal == SIGKILL || signal == SIGTERM ? "was ended by another process: " : "crashed: ") +
+         strsignal(signal);
+}
+
+// Whether the job died of something other than its request: the system was short of memory or slow, or somebody
+// killed it.
+bool wasUnlucky(int status) {
+  return WIFSIGNALED(status) &&
+         (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGALRM);
 }
 
 class Server {
@@ -138,7 +168,10 @@ class Server {
     cache::Descriptor output(memfd_create("output", MFD_CLOEXEC));
     const pid_t process = output ? fork() : -1;
     if (process == 0) runJob(handler_, offer, output.get());
-    if (process < 0) return replyFor(offer, std::string("could not start: ") + std::strerror(errno), "");
+    if (process < 0) {
+      return replyFor(
+          offer, passingFailure(std::string("error: the compiler could not start: ") + std::strerror(errno) + '\n'));
+    }
     jobs_.push_back({process, std::move(offer), std::move(output)});
   }
 
@@ -151,16 +184,16 @@ class Server {
       if (job == jobs_.end()) continue;
       if (status != 0) {
         const std::string output = outputOf(job->output.get());
-        replyFor(job->offer, causeOfDeath(status, job->offer.limits, output), output.substr(0, 16 << 10));
+        const std::string log = "error: the compiler " + causeOfDeath(status, job->offer.limits, output) + '\n' +
+                                output.substr(0, 16 << 10);
+        replyFor(job->offer, wasUnlucky(status) ? passingFailure(log) : failure(log));
       }
       jobs_.erase(job);
     }
   }
 
   // The reply is short enough for the socket's buffer, so that a driver that is not yet reading blocks nobody.
-  static void replyFor(const Offer& offer, const std::string& cause, const std::string& output) {
-    sendFrame(offer.channel.get(), encode(failure("error: the compiler " + cause + "\n" + output)));
-  }
+  static void replyFor(const Offer& offer, const Reply& reply) { sendFrame(offer.channel.get(), encode(reply)); }
 
   const Handler& handler_;
   cache::Descriptor deaths_;
@@ -168,6 +201,8 @@ class Server {
 };
 
 }  // namespace
+
+size_t jobStackBytes() { return job_stack_bytes; }
 
 int serve(const Handler& handler) {
   struct stat control{};

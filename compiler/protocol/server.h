@@ -15,4 +15,7 @@ using Handler = std::function<Reply(const Request&)>;
 // before this call is shared by all jobs; start no thread before it.
 int serve(const Handler& handler);
 
+// The size of the stack on which the handler runs. It grows with the job's limit on memory.
+size_t jobStackBytes();
+
 }  // namespace plumbcl::protocol

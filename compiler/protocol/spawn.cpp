@@ -82,10 +82,12 @@ class Spawner {
     return error_;
   }
 
+  pid_t process() const { return process_; }
+
  private:
   static int cloneMain(void* argument) {
     auto& self = *static_cast<Spawner*>(argument);
-    self.error_ = posix_spawn(nullptr, self.arguments_[0], &self.actions_, &self.attributes_, self.arguments_,
+    self.error_ = posix_spawn(&self.process_, self.arguments_[0], &self.actions_, &self.attributes_, self.arguments_,
                               self.environment_.data());
     return 0;
   }
@@ -94,15 +96,18 @@ class Spawner {
   std::vector<char*> environment_;
   posix_spawn_file_actions_t actions_;
   posix_spawnattr_t attributes_;
+  pid_t process_ = 0;
   int error_ = 0;
 };
 
 }  // namespace
 
-void spawnUnnoticed(const std::string& path, int descriptor, int number) {
-  if (const int error = Spawner(path, descriptor, number).run()) {
+pid_t spawnUnnoticed(const std::string& path, int descriptor, int number) {
+  Spawner spawner(path, descriptor, number);
+  if (const int error = spawner.run()) {
     throw std::system_error(error, std::generic_category(), "cannot start " + path);
   }
+  return spawner.process();
 }
 
 }  // namespace plumbcl::protocol

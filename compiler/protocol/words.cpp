@@ -6,6 +6,7 @@ namespace plumbcl::protocol {
 namespace {
 
 constexpr std::string_view kSpace = " \t\n\r\v\f";
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr size_t kNone = std::string_view::npos;
 
 bool isSpace(char c) { return kSpace.find(c) != kNone; }
@@ -18,7 +19,10 @@ size_t characterLiteral(std::string_view text) {
 
 class Splitter {
  public:
-  explicit Splitter(std::string_view text) : rest_(text) {}
+  explicit Splitter(std::string_view text)
+      : rest_(text),
+        last_escaped_quote_(placeOf(text, text.rfind("\\\""))),
+        last_closer_(placeOf(text, text.find_last_of(")}"))) {}
 
   std::vector<std::string> split() {
     std::vector<std::string> words;
@@ -31,6 +35,8 @@ class Splitter {
   }
 
  private:
+  static const char* placeOf(std::string_view text, size_t found) { return text.data() + (found == kNone ? 0 : found); }
+
   std::string nextWord() {
     word_.clear();
     open_brackets_ = 0;
@@ -48,8 +54,8 @@ class Splitter {
   }
 
   bool holdsTogether() const {
-    if (in_string_) return rest_.find("\\\"") != kNone;
-    return in_macro_ && open_brackets_ > 0 && rest_.find_first_of(")}") != kNone;
+    if (in_string_) return rest_.data() < last_escaped_quote_;
+    return in_macro_ && open_brackets_ > 0 && rest_.data() < last_closer_;
   }
 
   void skipEscape() {
@@ -92,6 +98,9 @@ class Splitter {
   }
 
   std::string_view rest_;
+  // At the start of the text when it has none.
+  const char* last_escaped_quote_;
+  const char* last_closer_;
   std::string word_;
   bool in_macro_ = false;
   bool in_string_ = false;
@@ -100,6 +109,10 @@ class Splitter {
 
 }  // namespace
 
-std::vector<std::string> splitWords(std::string_view text) { return Splitter(text).split(); }
+std::vector<std::string> splitWords(std::string_view text) {
+  // Options are sometimes read from a file.
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  return Splitter(text).split();
+}
 
 }  // namespace plumbcl::protocol

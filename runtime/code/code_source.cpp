@@ -55,11 +55,15 @@ protocol::VariantSpec CodeSource::wantedSpec(const protocol::KernelInfo& kernel,
   if (options_.executor == Executor::Reference || kernel.name == protocol::kInitialiserKernel) {
     return referenceSpec(kernel);
   }
-  return {.kernel = kernel.name,
-          .target = target_,
-          .facts = facts,
-          .tuning = options_.tuning,
-          .freedoms = options_.freedoms};
+  protocol::VariantSpec spec{.kernel = kernel.name,
+                             .target = target_,
+                             .facts = facts,
+                             .tuning = options_.tuning,
+                             .freedoms = options_.freedoms};
+  // Each lane of a vector has private memory of its own.
+  constexpr uint64_t kMostPrivateBytesPerLane = uint64_t{4} << 20;
+  if (spec.tuning.width == 0 && kernel.private_bytes > kMostPrivateBytesPerLane) spec.tuning.width = 1;
+  return spec;
 }
 
 std::optional<MachineCode> CodeSource::find(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {
@@ -78,6 +82,7 @@ MachineCode CodeSource::generate(const protocol::KernelInfo& kernel, const proto
   log(LogLevel::Error, "kernel " + kernel.name + " falls back to the slow reference executor: " + code.failure);
   MachineCode fallback = generate(kernel, referenceSpec(kernel));
   fallback.failure = fallback.function ? code.failure : fallback.failure;
+  fallback.may_pass = code.may_pass || (!fallback.function && fallback.may_pass);
   return fallback;
 }
 
@@ -87,7 +92,11 @@ MachineCode CodeSource::generate(const protocol::KernelInfo& kernel, const proto
       .bitcode = program_->bitcode, .variable_bytes = program_->variable_bytes, .for_debugger = program_->for_debugger};
   if (kernel.name != protocol::kInitialiserKernel) program.kernels.push_back(kernel);
   protocol::Reply reply = generateVariant(variantKey(digest_, spec), {std::move(program), spec});
-  if (!reply.success) return {.executor = spec.executor, .failure = reply.log.empty() ? "no reason given" : reply.log};
+  if (!reply.success) {
+    return {.executor = spec.executor,
+            .failure = reply.log.empty() ? "no reason given" : reply.log,
+            .may_pass = !reply.cacheable};
+  }
   if (!reply.log.empty()) log(LogLevel::Info, reply.log);
   return load(spec, std::move(reply.variant), "new code for");
 }
@@ -100,6 +109,7 @@ MachineCode CodeSource::load(const protocol::VariantSpec& spec, protocol::Varian
         loadFunction(variant.shared_object, is_reference ? "plumb_reference" : "plumb_entry", program_->for_debugger);
   } catch (const Error& error) {
     code.failure = error.what();
+    code.may_pass = true;
     return code;
   }
   if (logs(LogLevel::Info)) {

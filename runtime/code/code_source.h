@@ -21,6 +21,8 @@ struct MachineCode {
   std::shared_ptr<void> function;
   // Why the code that was asked for could not be had. Empty when it could.
   std::string failure;
+  // The failure lay with the machine and not the kernel, so another try may do better.
+  bool may_pass = false;
 };
 
 class CodeSource {

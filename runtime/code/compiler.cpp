@@ -20,7 +20,7 @@ namespace {
 constexpr unsigned kDefaultSeconds = 8;
 constexpr unsigned kDefaultMegabytes = 4096;
 // Optimising a large kernel rightly takes much longer than parsing it.
-constexpr double kGenerateTimeFactor = 15;
+constexpr uint64_t kGenerateTimeFactor = 15;
 // The second attempt is for a helper that left, being idle, just as it was asked.
 constexpr int kAttempts = 3;
 
@@ -46,10 +46,10 @@ const std::string& helperIdentity() {
   return *identity;
 }
 
-cache::Descriptor openChannel(double time_factor) {
+protocol::Channel openChannel(uint64_t time_factor) {
   const Settings& given = settings();
   const protocol::JobLimits limits{
-      .seconds = time_factor * (given.compile_seconds != 0 ? given.compile_seconds : kDefaultSeconds),
+      .milliseconds = 1000 * time_factor * (given.compile_seconds != 0 ? given.compile_seconds : kDefaultSeconds),
       .megabytes = given.compile_megabytes != 0 ? given.compile_megabytes : kDefaultMegabytes};
   const std::lock_guard lock(helper_mutex);
   static auto* const helper = new protocol::HelperProcess(*helper_path);
@@ -57,19 +57,19 @@ cache::Descriptor openChannel(double time_factor) {
 }
 
 protocol::Reply askHelper(const protocol::Request& request) {
-  const double time_factor = std::holds_alternative<protocol::GenerateRequest>(request) ? kGenerateTimeFactor : 1;
+  const uint64_t time_factor = std::holds_alternative<protocol::GenerateRequest>(request) ? kGenerateTimeFactor : 1;
   const std::string bytes = protocol::encode(request);
   try {
     for (int attempt = 0; attempt < kAttempts; ++attempt) {
-      if (const std::optional<std::string> answer = protocol::exchange(openChannel(time_factor).get(), bytes)) {
+      if (const std::optional<std::string> answer = protocol::exchange(openChannel(time_factor), bytes)) {
         std::optional<protocol::Reply> reply = protocol::decodeReply(*answer);
-        return reply ? std::move(*reply) : protocol::failure("error: the compiler's reply is malformed\n");
+        return reply ? std::move(*reply) : protocol::passingFailure("error: the compiler's reply is malformed\n");
       }
     }
   } catch (const std::system_error& error) {
-    return protocol::failure(std::string("error: ") + error.what() + '\n');
+    return protocol::passingFailure(std::string("error: ") + error.what() + '\n');
   }
-  return protocol::failure("error: the compiler, " + *helper_path + ", ended without answering\n");
+  return protocol::passingFailure("error: the compiler, " + *helper_path + ", ended without answering\n");
 }
 
 std::optional<protocol::Reply> cachedReply(const cache::Digest& key) {

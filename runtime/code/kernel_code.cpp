@@ -1,6 +1,7 @@
 #include "runtime/code/kernel_code.h"
 
 #include <tuple>
+#include <utility>
 
 #include "runtime/code/compile_queue.h"
 #include "runtime/error.h"
@@ -12,6 +13,9 @@ using protocol::Facts;
 
 // About what a compile costs divided by the gain that is usual. A program that ends sooner starts no compiler for it.
 constexpr uint64_t kWorthCompilingNanoseconds = 10'000'000;
+
+// A kernel that at least runs, on the reference executor, stops waiting for a compiler that keeps failing.
+constexpr unsigned kMaxRetriesOfFallback = 3;
 
 // Whether code that relies on `assumed` is valid where `facts` hold.
 bool holds(const Facts& assumed, const Facts& facts) {
@@ -38,8 +42,14 @@ void Variant::publish(MachineCode code) {
   compilation_->finishByHand(0);
 }
 
+bool Variant::deservesRetry() const {
+  return isReady() && code_.may_pass && (!code_.function || earlier_tries_ < kMaxRetriesOfFallback);
+}
+
 KernelCode::~KernelCode() {
-  for (const std::atomic<Variant*>& variant : variants_) delete variant.load();
+  for (const std::atomic<Variant*>& entry : variants_) {
+    for (Variant* variant = entry.load(); variant != nullptr;) delete std::exchange(variant, variant->replaced_);
+  }
 }
 
 Facts KernelCode::genericFacts(const Facts& facts) const {
@@ -79,6 +89,17 @@ Variant* KernelCode::best(const Facts& facts, Variant::State least) const {
   return found;
 }
 
+Variant* KernelCode::retry(Variant& failed) {
+  auto again = std::make_unique<Variant>(failed.facts());
+  again->replaced_ = &failed;
+  again->earlier_tries_ = failed.earlier_tries_ + 1;
+  for (std::atomic<Variant*>& entry : variants_) {
+    if (Variant* expected = &failed; entry.compare_exchange_strong(expected, again.get())) return again.release();
+  }
+  // Another thread was quicker.
+  return findOrAdd(failed.facts(), variants_.size());
+}
+
 void KernelCode::startCompiling(Variant& variant) {
   uint32_t wanted = Variant::kWanted;
   variant.state_.compare_exchange_strong(wanted, Variant::kCompiling);
@@ -94,19 +115,23 @@ void KernelCode::compile(Variant& variant) const {
   try {
     variant.publish(source_->generate(info_, variant.facts()));
   } catch (const std::exception&) {
-    variant.publish({.failure = currentFailure().reason});
+    variant.publish({.failure = currentFailure().reason, .may_pass = true});
   }
 }
 
 KernelCode::Choice KernelCode::choose(const Facts& launch_facts) {
   const Facts facts = usefulFacts(launch_facts);
   Variant* exact = findOrAdd(facts, kMaxVariants);
-  if (exact != nullptr && exact->isReady()) return {facts, exact, exact};
+  if (exact != nullptr && exact->isReady() && !exact->deservesRetry()) return {facts, exact, exact};
 
-  Variant* usable = best(facts, Variant::kCompiling);
+  Variant* usable = exact != nullptr && exact->isReady() ? exact : best(facts, Variant::kCompiling);
   if (usable == nullptr) {
     const bool is_first = exact == variants_.front().load(std::memory_order_acquire);
     usable = is_first ? exact : findOrAdd(genericFacts(facts), variants_.size());
+  }
+  if (usable->deservesRetry()) {
+    usable = retry(*usable);
+    if (usable->facts() == facts) exact = usable;
   }
   if (!usable->isReady()) startCompiling(*usable);
   return {facts, usable, exact};
@@ -122,7 +147,9 @@ Variant& KernelCode::use(const Choice& choice) {
       ++background_compiles_;
       startCompiling(*exact);
     }
-    variant = best(choice.facts, Variant::kReady);
+    // There is none if the chosen one has just been replaced.
+    Variant* ready = best(choice.facts, Variant::kReady);
+    if (ready != nullptr && merit(*ready) >= merit(*variant)) variant = ready;
   }
   if (!variant->code().function) {
     fail(CL_OUT_OF_RESOURCES, "kernel " + info_.name + " could not be compiled: " + variant->code().failure);

@@ -4,7 +4,8 @@
 // its own variant if the cache has it, and otherwise the best that is valid for it, waiting at most for the generic
 // one. Once such launches have run long enough to repay a compile, theirs is made in the background.
 //
-// Variants are only ever added, so a launch finds its own without a lock.
+// Variants are only ever added, so a launch finds its own without a lock. One whose compile failed for a passing reason
+// gives up its place to a new try at the next launch, but lives on for the launches that chose it.
 #pragma once
 
 #include <array>
@@ -38,6 +39,7 @@ class Variant {
   enum State : uint32_t { kWanted, kCompiling, kReady };
 
   void publish(MachineCode code);
+  bool deservesRetry() const;
 
   protocol::Facts facts_;
   std::atomic<uint32_t> state_{kWanted};
@@ -45,6 +47,9 @@ class Variant {
   std::shared_ptr<scheduler::Task> compilation_ = std::make_shared<scheduler::Task>();
   MachineCode code_;
   scheduler::Pace pace_;
+  // The failed try that this one replaces, which the kernel owns, and how many went before.
+  Variant* replaced_ = nullptr;
+  unsigned earlier_tries_ = 0;
 };
 
 class KernelCode : public std::enable_shared_from_this<KernelCode> {
@@ -88,6 +93,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   protocol::Facts usefulFacts(const protocol::Facts& facts) const;
   Variant* findOrAdd(const protocol::Facts& facts, size_t limit);
   Variant* best(const protocol::Facts& facts, Variant::State least) const;
+  Variant* retry(Variant& failed);
   void startCompiling(Variant& variant);
   void compile(Variant& variant) const;
 

@@ -8,6 +8,7 @@
 #include <valgrind/valgrind.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -67,13 +68,22 @@ class ElfFile {
   std::vector<Elf64_Shdr> sections_;
 };
 
+// A constant may ask for more alignment than a page has.
+std::shared_ptr<char> mapAligned(uint64_t size, uint64_t alignment) {
+  constexpr uint64_t kMostBytes = uint64_t{1} << 40;
+  expect(size <= kMostBytes && alignment <= kMostBytes && std::has_single_bit(alignment));
+  const uint64_t mapped = size + (alignment > static_cast<uint64_t>(getpagesize()) ? alignment : 0);
+  void* pages = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  require(pages != MAP_FAILED, CL_OUT_OF_RESOURCES, "there is no memory for the kernel's code");
+  char* start = static_cast<char*>(pages) + -reinterpret_cast<uintptr_t>(pages) % alignment;
+  return {start, [pages, mapped](char*) { munmap(pages, mapped); }};
+}
+
 class PrivateImage {
  public:
   explicit PrivateImage(std::string_view bytes) : file_(bytes), symbols_(file_.entries<Elf64_Sym>(SHT_DYNSYM)) {
     size_ = file_.segments().back().p_vaddr + file_.segments().back().p_memsz;
-    void* pages = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    require(pages != MAP_FAILED, CL_OUT_OF_RESOURCES, "there is no memory for the kernel's code");
-    pages_.reset(static_cast<char*>(pages), [size = size_](char* address) { munmap(address, size); });
+    pages_ = mapAligned(size_, std::ranges::max(file_.segments(), {}, &Elf64_Phdr::p_align).p_align);
 
     for (const Elf64_Phdr& segment : file_.segments()) {
       std::ranges::copy(file_.slice(segment.p_offset, segment.p_filesz), at(segment.p_vaddr, segment.p_filesz));

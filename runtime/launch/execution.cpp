@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "runtime/platform.h"
+
 namespace plumbcl::runtime {
 namespace {
 
@@ -30,6 +32,11 @@ void packArguments(const Execution& execution, std::byte* block, ScratchLayout& 
 
 }  // namespace
 
+bool Execution::mustRunAlone() const {
+  static const uint64_t share = Device::maxAllocationBytes() / Platform::instance().devices().front()->computeUnits();
+  return kernel.private_bytes * (kernel.has_barrier ? groupSize() : 1) > share;
+}
+
 uint64_t ScratchLayout::add(uint64_t bytes, uint64_t count) {
   static const uint64_t most = Device::maxAllocationBytes();
   uint64_t total = 0;
@@ -53,7 +60,8 @@ void runOptimised(const Execution& execution) {
   const scheduler::Split split{.count = execution.groupCount(),
                                .order = info.may_wait ? scheduler::Order::Ascending : scheduler::Order::Any,
                                .pace = &execution.pace,
-                               .items_per_unit = execution.groupSize()};
+                               .items_per_unit = execution.groupSize(),
+                               .alone = execution.mustRunAlone()};
   scheduler::parallelFor(split, [&](scheduler::Range groups, scheduler::Arena& arena) {
     auto* memory = reinterpret_cast<plumb_u8*>(arena.reserve(layout.bytes()));
     const PlumbScratch scratch{

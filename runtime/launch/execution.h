@@ -22,6 +22,8 @@ struct Execution {
   uint64_t groupSize() const {
     return launch.enqueued_local_size[0] * launch.enqueued_local_size[1] * launch.enqueued_local_size[2];
   }
+  // Whether a group's private memory is so large that the machine cannot hold it for every worker.
+  bool mustRunAlone() const;
 };
 
 // Lays out a worker's memory. Each part starts at a multiple of kPlumbAlignment.

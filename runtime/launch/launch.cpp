@@ -68,7 +68,8 @@ Launch::Launch(cl_command_type type, const Kernel& kernel, const Kernel::Instanc
   if (!choice_.usable->isReady()) waits.push_back(choice_.usable->compilation());
   if (KernelCode* initialiser = executable_->pendingInitialiser()) {
     needs_worker_stack_ = true;
-    waits.push_back(initialiser->choose({}).usable->compilation());
+    initialiser_ = initialiser->choose({}).usable;
+    waits.push_back(initialiser_->compilation());
   }
 }
 
@@ -78,8 +79,8 @@ bool Launch::isInstant() const {
 
 void Launch::run() {
   if (range_.empty()) return;
-  std::byte* variables = executable_->variables([](KernelCode& initialiser, std::byte* memory) {
-    execute(initialiser, initialiser.use(initialiser.choose({})), NDRange{}, {}, memory);
+  std::byte* variables = executable_->variables([this](KernelCode& initialiser, std::byte* memory) {
+    execute(initialiser, initialiser.use({.usable = initialiser_, .exact = initialiser_}), NDRange{}, {}, memory);
   });
 
   // A better variant may have come since the enqueue, but the choice of thread was made for this one.

@@ -33,6 +33,8 @@ class Launch final : public Command {
   KernelCode& code_;
   NDRange range_;
   KernelCode::Choice choice_{};
+  // For the program's variables, if they had no values yet at the enqueue.
+  Variant* initialiser_ = nullptr;
 
   alignas(BoundArgument) std::byte inline_storage_[kInlineBytes];
   std::pmr::monotonic_buffer_resource storage_{inline_storage_, kInlineBytes, std::pmr::new_delete_resource()};

@@ -26,7 +26,8 @@ void runReference(const Execution& execution) {
   const scheduler::Split split{.count = execution.groupCount(),
                                .order = scheduler::Order::Ascending,
                                .pace = &execution.pace,
-                               .items_per_unit = execution.groupSize()};
+                               .items_per_unit = execution.groupSize(),
+                               .alone = execution.mustRunAlone()};
   scheduler::parallelFor(split, [&](scheduler::Range groups, scheduler::Arena& arena) {
     WorkGroup group(execution, /*yields=*/false);
     group.place(arena.reserve(group.bytes()));

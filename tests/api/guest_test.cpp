@@ -1,31 +1,26 @@
 // The driver as a guest in its host's process. Each test has a process of its own.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
 #include <atomic>
 #include <cfenv>
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 #include <latch>
 #include <thread>
 
 #include "tests/api/helpers.h"
+#include "tests/api/process.h"
 #include "tests/support/kernel.h"
+#include "tests/support/sanitized.h"
 
 namespace plumbcl::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-// Sanitizers have threads, mappings and stack needs of their own.
-constexpr bool kSanitized = PLUMBCL_SANITIZED;
 
 // Puts the workers, the waiting thread and the callback thread to use.
 void exercise(const Session& s) {
@@ -41,29 +36,6 @@ void exercise(const Session& s) {
   check(clEnqueueReadBuffer(s.queue, buffer, CL_TRUE, kSize - 1, 1, &last, 0, nullptr, nullptr), "read");
   EXPECT_EQ(last, 'x');
   while (!called) std::this_thread::yield();
-}
-
-size_t entriesIn(const char* folder) { return std::distance(std::filesystem::directory_iterator(folder), {}); }
-
-size_t mappingCount() {
-  std::ifstream maps("/proc/self/maps");
-  return std::count(std::istreambuf_iterator(maps), {}, '\n');
-}
-
-// The handlers, the mask, the environment and the floating-point state.
-std::vector<uintptr_t> hostState() {
-  std::vector<uintptr_t> state{_mm_getcsr(), static_cast<uintptr_t>(std::fegetround()),
-                               static_cast<uintptr_t>(fegetexcept())};
-  sigset_t mask;
-  pthread_sigmask(SIG_BLOCK, nullptr, &mask);
-  for (int signal = 1; signal < SIGSYS + 1; ++signal) {
-    struct sigaction action{};
-    sigaction(signal, nullptr, &action);
-    state.push_back(reinterpret_cast<uintptr_t>(action.sa_handler));
-    state.push_back(sigismember(&mask, signal));
-  }
-  for (char** variable = environ; *variable; ++variable) state.push_back(reinterpret_cast<uintptr_t>(*variable));
-  return state;
 }
 
 TEST(Guest, ListingDevicesStartsNoThreadAndKeepsNoDescriptor) {
@@ -129,31 +101,6 @@ TEST(Guest, SurvivesRacingFirstCalls) {
       });
     }
   });
-}
-
-TEST(Guest, WorksFromASmallStack) {
-  if (kSanitized) GTEST_SKIP() << "sanitizers need larger stacks";
-  inFreshProcess([] {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 64 << 10);
-    pthread_t thread;
-    ASSERT_EQ(
-        pthread_create(&thread, &attributes, [](void*) -> void* { return exercise(Session()), nullptr; }, nullptr), 0);
-    pthread_join(thread, nullptr);
-  });
-}
-
-// Returns the child's wait status.
-int inForkedChild(const std::function<bool()>& body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    _exit(body() ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
 }
 
 TEST(Guest, ForkedChildrenGetWorkers) {
@@ -307,22 +254,6 @@ TEST(Guest, FallsAsleepWhenIdle) {
     };
     while (!isQuiet()) {
     }
-  });
-}
-
-TEST(Guest, StaysFlatOverManyCycles) {
-  if (kSanitized) GTEST_SKIP() << "sanitizers keep freed memory";
-  inFreshProcess([] {
-    setenv("PLUMBCL_THREADS", "1", 1);
-    const auto usage = [] { return std::array{entriesIn("/proc/self/task"), entriesIn("/proc/self/fd")}; };
-    for (int cycle = 0; cycle < 20; ++cycle) exercise(Session());
-    const auto before = usage();
-    const size_t mappings = mappingCount();
-    const size_t heap = mallinfo2().uordblks;
-    for (int cycle = 0; cycle < 1000; ++cycle) exercise(Session());
-    EXPECT_EQ(usage(), before);
-    EXPECT_LE(mappingCount(), mappings + 8);
-    EXPECT_LE(mallinfo2().uordblks, heap + 16'000);
   });
 }
 

@@ -3,9 +3,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <span>
+#include <thread>
 
 #include "tests/api/helpers.h"
+#include "tests/support/kernel.h"
 
 namespace plumbcl::test {
 namespace {
@@ -30,11 +33,20 @@ Kind kind(const char* name, cl_int invalid, std::function<void*()> make, cl_int 
           [release](void* handle) { return release(static_cast<Handle>(handle)); }};
 }
 
+cl_device_id newSubDevice() {
+  const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END,
+                                              0};
+  cl_device_id device = nullptr;
+  check(clCreateSubDevices(session().device, one, 1, &device, nullptr), "partitioning");
+  return device;
+}
+
 std::vector<Kind> kinds() {
   const Session& s = session();
   const cl_icd_dispatch& cl = driver();
   const char* source = "";
-  return {
+  const auto built = std::make_shared<Program>("kernel void k() {}");
+  std::vector all{
       kind(
           "context", CL_INVALID_CONTEXT,
           [&s] { return create(clCreateContext, nullptr, 1, &s.device, nullptr, nullptr); }, cl.clRetainContext,
@@ -53,7 +65,18 @@ std::vector<Kind> kinds() {
           "program", CL_INVALID_PROGRAM,
           [&s, source]() mutable { return create(clCreateProgramWithSource, s.context.get(), 1, &source, nullptr); },
           cl.clRetainProgram, cl.clReleaseProgram),
+      kind(
+          "kernel", CL_INVALID_KERNEL, [built] { return create(clCreateKernel, built->get(), "k"); }, cl.clRetainKernel,
+          cl.clReleaseKernel),
+      kind(
+          "sampler", CL_INVALID_SAMPLER,
+          [&s] { return create(clCreateSamplerWithProperties, s.context.get(), nullptr); }, cl.clRetainSampler,
+          cl.clReleaseSampler),
   };
+  if (info<cl_uint>(clGetDeviceInfo, s.device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) > 1) {
+    all.push_back(kind("sub-device", CL_INVALID_DEVICE, newSubDevice, cl.clRetainDevice, cl.clReleaseDevice));
+  }
+  return all;
 }
 
 TEST(Handles, StayInvalidLongAfterTheirRelease) {
@@ -80,12 +103,9 @@ TEST(Handles, OfAnotherKindOrNoneAreRefusedUnread) {
       if (&expected != &given) EXPECT_EQ(expected.release(handle), expected.invalid) << given.name;
     }
     for (void* bad : {static_cast<void*>(nullptr), reinterpret_cast<void*>(0xbad0),
-                      static_cast<void*>(session().device), static_cast<void*>(static_cast<char*>(handle) + 8)}) {
+                      static_cast<void*>(session().platform), static_cast<void*>(static_cast<char*>(handle) + 8)}) {
       EXPECT_EQ(given.retain(bad), given.invalid) << given.name;
     }
-    EXPECT_EQ(clRetainDevice(static_cast<cl_device_id>(handle)), CL_INVALID_DEVICE);
-    EXPECT_EQ(clRetainSampler(static_cast<cl_sampler>(handle)), CL_INVALID_SAMPLER);
-    EXPECT_EQ(clRetainKernel(static_cast<cl_kernel>(handle)), CL_INVALID_KERNEL);
     EXPECT_EQ(driver().clUnloadPlatformCompiler(static_cast<cl_platform_id>(handle)), CL_INVALID_PLATFORM);
     EXPECT_EQ(given.release(handle), CL_SUCCESS);
   }
@@ -96,6 +116,20 @@ TEST(Handles, AreReusedEventually) {
   int made = 0;
   while (made < 200'000 && newUserEvent(session().context) != first) ++made;
   EXPECT_LT(made, 200'000);
+}
+
+TEST(Handles, ThatAreReusedDoNotReviveAKernelsArgument) {
+  const Kernel kernel = Program("kernel void k(global int* out) { *out = 1; }").kernel();
+  cl_mem released = nullptr;
+  {
+    const OwnedMemory buffer = newBuffer(session().context, 4);
+    kernel.set(0, released = buffer);
+  }
+  OwnedMemory heir;
+  for (int made = 0; made < 200'000 && heir != released; ++made) heir = newBuffer(session().context, 4);
+  ASSERT_EQ(heir, released);
+  EXPECT_EQ(kernel.enqueue({.global = 1}), CL_INVALID_MEM_OBJECT);
+  EXPECT_THAT(lastReason(), HasSubstr("released since clSetKernelArg"));
 }
 
 TEST(Handles, MisuseIsExplainedToTheContext) {
@@ -153,16 +187,17 @@ TEST(DestructorCallbacks, WaitForCommandsThatUseTheObject) {
   const Session own;
   const OwnedEvent gate = newUserEvent(own.context);
   cl_event wait = gate;
-  std::string calls;
+  std::atomic<bool> called{false};
   {
     const OwnedMemory buffer = newBuffer(own.context, 4);
-    check(clSetMemObjectDestructorCallback(buffer, append<'m', cl_mem>, &calls), "callback");
+    check(clSetMemObjectDestructorCallback(
+              buffer, [](cl_mem, void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &called),
+          "callback");
     check(clEnqueueFillBuffer(own.queue, buffer, "x", 1, 0, 4, 1, &wait, nullptr), "fill");
   }
-  EXPECT_EQ(calls, "");
+  EXPECT_FALSE(called);
   check(clSetUserEventStatus(gate, CL_COMPLETE), "set");
-  check(clFinish(own.queue), "finish");
-  EXPECT_EQ(calls, "m");
+  while (!called) std::this_thread::yield();
 }
 
 TEST(Dispatch, HasEverySlotAndRefusesAbsentFeatures) {

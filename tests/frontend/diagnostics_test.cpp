@@ -81,6 +81,7 @@ TEST(SavedSource, Utf16IsNamed) {
   for (const std::string& source : {"\xFF\xFEk\0e\0"s, "\xFE\xFF\0k\0e"s, "k\0e\0r\0"s, "\0k\0e\0r"s}) {
     EXPECT_THAT(buildFailure(source), HasSubstr("UTF-16"));
   }
+  EXPECT_THAT(buildFailure("\xFF\xFE\0\0k\0\0\0"s), HasSubstr("UTF-32"));
 }
 
 TEST(Limits, LongGeneratedCodeBuilds) {

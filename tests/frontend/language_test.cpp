@@ -144,7 +144,8 @@ TEST(Language, EventsCanBeKeptInArraysAndPassedAround) {
     event_t fetch(local int* to, global const int* from) { return async_work_group_copy(to, from, 1, 0); })" +
                              kernelWith(R"(
     local int tile[2];
-    event_t none = 0, events[3] = {none};
+    event_t none = 0, events[3] = {0, none}, rows[2][2] = {{0}, {0, 0}};
+    wait_group_events(2, rows[1]);
     for (int i = 0; i < 2; ++i) events[i] = fetch(tile + i, in + 5 + i);
     wait_group_events(2, events);
     out[0] = tile[0] * tile[1];)");

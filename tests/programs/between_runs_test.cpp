@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "tests/programs/common.h"
+#include "tests/support/sanitized.h"
 
 namespace plumbcl::test {
 namespace {
@@ -31,9 +32,9 @@ std::string explosion(int levels, const std::string& statement) {
 class Runs : public testing::Test {
  protected:
   Finished run(const std::vector<std::string>& sources, std::vector<std::string> variables = {},
-               std::vector<std::string> command = {}) const {
+               std::vector<std::string> command = {}, const char* mode = "wait") const {
     variables.insert(variables.begin(), {"PLUMBCL_CACHE_DIR=" + cache_.path(), "PLUMBCL_LOG=info"});
-    command.insert(command.end(), {HOST, "wait"});
+    command.insert(command.end(), {HOST, mode});
     command.insert(command.end(), sources.begin(), sources.end());
     Finished finished = runProcess(command, variables);
     EXPECT_EQ(finished.status, 0) << finished.err;
@@ -96,6 +97,21 @@ TEST_F(Runs, WithoutACacheAreSilentAndRight) {
   EXPECT_EQ(finished.err, "");
 }
 
+TEST_F(Runs, WithAFullReadOnlyOrNoexecCacheAreSilentAndRight) {
+  for (const std::string mode : {"size=4k", "nr_inodes=3", "ro", "noexec"}) {
+    const std::vector<std::string> mounted{"unshare",    "--map-root-user",
+                                           "--mount",    "sh",
+                                           "-c",         "mount -t tmpfs -o " + mode + R"( none "$0" && "$@" && "$@")",
+                                           cache_.path()};
+    std::vector<std::string> probe = mounted;
+    probe.emplace_back("true");
+    if (runProcess(probe).status != 0) GTEST_SKIP() << "this user may not mount a folder";
+    const Finished twice = run({kSource}, {"PLUMBCL_LOG="}, mounted);
+    EXPECT_EQ(twice.out, kResult + kResult) << mode;
+    EXPECT_EQ(twice.err, "") << mode;
+  }
+}
+
 TEST_F(Runs, InOtherFoldersFindOtherHeaders) {
   for (const std::string value : {"1", "2"}) {
     const fs::path header = installation_.write(value + "/value.h", "#define VALUE " + value);
@@ -116,6 +132,12 @@ TEST_F(Runs, GoOnAfterABuildPassesALimit) {
               AllOf(HasSubstr("gave -11"), HasSubstr("PLUMBCL_COMPILE_SECONDS raises"), testing::EndsWith(kResult)));
   EXPECT_THAT(run(sources, {"PLUMBCL_COMPILE_MEGABYTES=100"}).out,
               AllOf(HasSubstr("gave -11"), HasSubstr("PLUMBCL_COMPILE_MEGABYTES raises"), testing::EndsWith(kResult)));
+}
+
+TEST_F(Runs, NestDeeperWhenGivenMoreMemory) {
+  const std::string deep = storing(std::string(3000, '(') + '5' + std::string(3000, ')'));
+  EXPECT_THAT(run({deep}).out, HasSubstr("bracket nesting level exceeded"));
+  EXPECT_EQ(run({deep}, {"PLUMBCL_COMPILE_MEGABYTES=8192"}).out, "5 optimised\n");
 }
 
 TEST_F(Runs, GoOnAfterTheCompilerCrashes) {
@@ -139,13 +161,13 @@ TEST_F(Runs, EndWithoutWaitingForTheCompiler) {
 // Leaves the cache with the program and without its machine code, and a helper that fails its first starts.
 class FailingHelper : public Runs {
  protected:
-  Finished runWithFailedStarts(int count) const {
+  Finished runWithFailedStarts(int count, const char* mode = "wait") const {
     const std::string failures = installation_.write("failures", "");
     const std::string driver =
         install("if [ -s '" + failures + "' ]; then truncate -s -1 '" + failures + "'; else exec '" HELPER "'; fi");
     run({kSource}, {driver, "PLUMBCL_OPTIONS=-plumbcl-generic"});
     overwrite(failures, std::string(count, 'x'));
-    return run({kSource}, {driver});
+    return run({kSource}, {driver}, {}, mode);
   }
 };
 
@@ -156,6 +178,10 @@ TEST_F(FailingHelper, LeavesAKernelToTheReferenceExecutor) {
   EXPECT_THAT(finished.err, HasSubstr("kernel k falls back"));
 }
 
+TEST_F(FailingHelper, IsAskedAgainAtTheNextLaunch) {
+  EXPECT_EQ(runWithFailedStarts(3, "twice").out, "48 reference fallback\n" + kResult);
+}
+
 TEST_F(FailingHelper, FailsTheLaunchWithTheReason) {
   const Finished finished = runWithFailedStarts(100);
   EXPECT_THAT(finished.out, HasSubstr("status -5"));
@@ -163,6 +189,7 @@ TEST_F(FailingHelper, FailsTheLaunchWithTheReason) {
 }
 
 TEST_F(Runs, OnTheReferenceExecutorAreCleanUnderValgrind) {
+  if (kSanitized) GTEST_SKIP() << "valgrind cannot run a sanitized program";
   const Finished finished = run({kSource}, {"PLUMBCL_OPTIONS=-plumbcl-reference", "PLUMBCL_LOG="},
                                 {"valgrind", "--quiet", "--error-exitcode=9"});
   EXPECT_EQ(finished.out, "48 reference\n");
@@ -170,6 +197,7 @@ TEST_F(Runs, OnTheReferenceExecutorAreCleanUnderValgrind) {
 }
 
 TEST_F(Runs, StopAtAKernelsLineInADebugger) {
+  if (kSanitized) GTEST_SKIP() << "the build without sanitizers shows this";
   const Finished finished =
       run({kSource}, {"PLUMBCL_OPTIONS=-g -cl-opt-disable"},
           {"gdb", "-nx", "-batch", "-ex", "set breakpoint pending on", "-ex", "break k", "-ex", "run", "--args"});

@@ -79,6 +79,51 @@ TEST(PrivateMemory, PastAnyMachinesIsRefused) {
   EXPECT_THAT(lastReason(), HasSubstr("private memory"));
 }
 
+TEST(LocalMemory, OfVariablesWhoseSumOverflowsIsRefused) {
+  std::string declarations;
+  std::string uses;
+  for (int i = 0; i < 16; ++i) {
+    declarations += "local char a" + std::to_string(i) + "[1L << 60];";
+    uses += "*out += a" + std::to_string(i) + "[*out];";
+  }
+  const Buffer<cl_int> out(1);
+  for (const std::string space : {"local", "private"}) {
+    const Kernel kernel =
+        Program("kernel void k(global int* out) {" + declarations + uses + '}', "-Dlocal=__" + space).kernel();
+    kernel.set(0, out);
+    EXPECT_EQ(kernel.enqueue({.global = 1}), CL_OUT_OF_RESOURCES) << space;
+  }
+}
+
+TEST(PrivateMemory, ThatIsHugeIsNotHeldForEveryLaneAndWorker) {
+  const Kernel kernel =
+      Program(R"(
+    kernel void k(global int* out, long last) {
+      char a[BYTES];
+      a[last] = get_global_id(0);
+      out[get_global_id(0)] = a[last + out[get_global_id(0)]];
+    })",
+              "-DBYTES=" + std::to_string(
+                               info<cl_ulong>(clGetDeviceInfo, session().device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 4 * 3))
+          .kernel();
+  const Buffer<cl_int> out(64);
+  EXPECT_EQ(kernel.run({.global = 64}, out, cl_long{1000}).width, 1u);
+  std::vector<cl_int> expected(64);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(out.read(), expected);
+}
+
+TEST(Range, MayHaveMoreThan32BitsOfWorkItems) {
+  const size_t size = (size_t{1} << 32) + 4096;
+  const Buffer<cl_ulong> out(2);
+  Program(R"(kernel void k(global ulong* out) {
+    if (get_group_id(0) == get_num_groups(0) - 1 && get_local_id(0) == 4095) vstore2((ulong2)(get_global_id(0), get_global_size(0)), 0, out);
+  })")
+      .kernel()
+      .run({.global = size, .local = 4096}, out);
+  EXPECT_THAT(out.read(), ElementsAre(size - 1, size));
+}
+
 using Launch = OnBothExecutors;
 PLUMBCL_ON_BOTH_EXECUTORS(Launch);
 
@@ -159,6 +204,21 @@ TEST_P(Launch, SharesProgramVariablesAmongKernelsButNotPrograms) {
   for (int round = 0; round < 2; ++round) program.kernel("bump").run({.global = 1});
   EXPECT_EQ(resultOf(program.get()), 7);
   EXPECT_EQ(resultOf(Program(source, "-cl-std=CL3.0" + GetParam()).get()), 5);
+}
+
+TEST_P(Launch, AlignsProgramVariablesAsTheyAsk) {
+  const std::string source = R"(
+    global char first = 1, a __attribute__((aligned(1024))) = 2, b __attribute__((aligned(1 << 20))) = 3;
+    constant char c[2] __attribute__((aligned(1 << 16))) = {4, 5};
+    kernel void k(global ulong* out) {
+      out[3] = first++ + a + b + c[out[3]];
+      vstore3((ulong3)((ulong)&a, (ulong)&b, (ulong)c), 0, out);
+    })";
+  const Buffer<cl_ulong> out(4);
+  Program(source, "-cl-std=CL3.0" + GetParam()).kernel().run({.global = 1}, out);
+  const std::vector<cl_ulong> words = out.read();
+  EXPECT_THAT((std::array{words[0] % 1024, words[1] % (1 << 20), words[2] % (1 << 16), words[3]}),
+              ElementsAre(0, 0, 0, 10));
 }
 
 TEST_P(Launch, LetsAGroupWaitForAnEarlierOne) {

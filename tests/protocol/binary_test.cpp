@@ -53,6 +53,14 @@ TEST(Messages, IgnoreUnknownFieldsAndDefaultMissingOnes) {
   EXPECT_EQ(program.variable_bytes, 0u);
 }
 
+TEST(Messages, AreNothingWhenNestedWithoutEnd) {
+  // Arrays of one, arrays and byte strings of no given length, and tags.
+  for (const char opener : {'\x81', '\x9f', '\x5f', '\xc6'}) {
+    EXPECT_FALSE(decodeProgram("\xa1\x65later" + std::string(1'000'000, opener) + '\x01'));
+  }
+  EXPECT_TRUE(decodeProgram("\xa1\x65later" + std::string(20, '\x81') + '\x01'));
+}
+
 TEST(Messages, AreNothingWhenCutShort) {
   const std::string reply = encode(Reply{.success = true, .program = sample()});
   ASSERT_TRUE(decodeReply(reply));

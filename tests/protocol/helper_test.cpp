@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,11 +24,11 @@ using testing::AllOf;
 using testing::ExitedWithCode;
 using testing::HasSubstr;
 
-constexpr JobLimits kAmple{.seconds = 20, .megabytes = 256};
+constexpr JobLimits kAmple{.milliseconds = 20'000, .megabytes = 256};
 
 Reply ask(HelperProcess& helper, const std::string& order, JobLimits limits = kAmple, const std::string& folder = "") {
   const std::string request = encode(CompileRequest{.source = order, .working_directory = folder});
-  return decodeReply(exchange(helper.openChannel(limits).get(), request).value()).value();
+  return decodeReply(exchange(helper.openChannel(limits), request).value()).value();
 }
 
 // It is not our child, so it cannot be waited for.
@@ -63,22 +64,47 @@ TEST(Helper, TurnsAJobsDeathIntoALogAndCarriesOn) {
   };
   EXPECT_THAT(failure("crash", kAmple), AllOf(HasSubstr("crashed: Segmentation fault"), HasSubstr("last words")));
   EXPECT_THAT(failure("exit", kAmple), HasSubstr("status 3"));
-  EXPECT_THAT(failure("spin", {.seconds = 0.05, .megabytes = 256}), HasSubstr("PLUMBCL_COMPILE_SECONDS"));
-  EXPECT_THAT(failure("sleep", {.seconds = 0.01, .megabytes = 256}), HasSubstr("PLUMBCL_COMPILE_SECONDS"));
+  EXPECT_THAT(failure("spin", {.milliseconds = 50, .megabytes = 256}), HasSubstr("PLUMBCL_COMPILE_SECONDS"));
+  EXPECT_THAT(failure("sleep", {.milliseconds = 10, .megabytes = 256}), HasSubstr("PLUMBCL_COMPILE_SECONDS"));
   EXPECT_THAT(failure("grow", kAmple), HasSubstr("PLUMBCL_COMPILE_MEGABYTES"));
   EXPECT_EQ(ask(helper, "helper").log, process);
 }
 
 TEST(Helper, AnswersWhileAnotherJobIsStuck) {
   HelperProcess helper(HELPER);
-  const cache::Descriptor stuck = helper.openChannel(kAmple);
-  ASSERT_TRUE(sendFrame(stuck.get(), encode(CompileRequest{.source = "sleep"})));
+  const Channel stuck = helper.openChannel(kAmple);
+  ASSERT_TRUE(sendFrame(stuck.socket.get(), encode(CompileRequest{.source = "sleep"})));
   EXPECT_EQ(ask(helper, "hello").log, "hello");
+}
+
+TEST(Helper, TellsAJobThatWasKilledFromOneThatCrashed) {
+  HelperProcess helper(HELPER);
+  EXPECT_TRUE(ask(helper, "crash").cacheable);
+  EXPECT_FALSE(ask(helper, "killed").cacheable);
+}
+
+TEST(Helper, IsContinuedWhenItOrItsJobHasBeenStopped) {
+  HelperProcess helper(HELPER);
+  kill(Watched(helper).process(), SIGSTOP);
+  // Too long for the socket's buffer.
+  EXPECT_TRUE(ask(helper, std::string(1'000'000, 'x')).success);
+  EXPECT_EQ(ask(helper, "stop").log, "stop");
+}
+
+TEST(Helper, IsKilledWhenItNeverAnswers) {
+  const test::TemporaryFolder folder;
+  const std::string deaf = folder.write("deaf", "#!/bin/sh\nexec sleep 600\n");
+  chmod(deaf.c_str(), S_IRWXU);
+  HelperProcess helper(deaf);
+  const Channel channel = helper.openChannel({.milliseconds = 1, .megabytes = 256});
+  EXPECT_THAT([&] { exchange(channel, "hello"); },
+              testing::ThrowsMessage<std::system_error>(HasSubstr("does not answer")));
+  EXPECT_EQ(receiveFrame(channel.socket.get()), std::nullopt);
 }
 
 TEST(Helper, RefusesAMalformedRequest) {
   HelperProcess helper(HELPER);
-  const Reply reply = decodeReply(exchange(helper.openChannel(kAmple).get(), "nonsense").value()).value();
+  const Reply reply = decodeReply(exchange(helper.openChannel(kAmple), "nonsense").value()).value();
   EXPECT_FALSE(reply.success);
 }
 

@@ -53,6 +53,11 @@ TEST(Options, TakePathsAsPeopleQuoteThem) {
   EXPECT_THAT(parse("-include \"a b.h\"").compile.forced_includes, ElementsAre("a b.h"));
 }
 
+TEST(Options, AreSplitInLinearTime) {
+  const std::string spaces(2'000'000, ' ');
+  EXPECT_THAT(macros("-DA=(" + spaces + ")"), ElementsAre("A=(" + spaces + ")"));
+}
+
 TEST(Options, SpellOutWhatTheyImply) {
   const MathOptions fast = parse("-cl-fast-relaxed-math").compile.math;
   EXPECT_TRUE(fast.finite_math_only && fast.unsafe_math_optimizations && fast.no_signed_zeros && fast.mad_enable);

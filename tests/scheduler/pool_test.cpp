@@ -53,6 +53,8 @@ TEST(ParallelFor, CoversTheRangeOnceInFewAlignedChunks) {
   }
 }
 
+TEST(ParallelFor, KeepsWhatMustRunAloneInOnePiece) { EXPECT_EQ(chunksOf(7, {.count = 1000, .alone = true}).size(), 1); }
+
 // Holds each thread in its first chunk until all have one, and returns where each arena's began.
 std::map<uint64_t, const Arena*> firstChunks(unsigned workers, Split split) {
   std::mutex mutex;

@@ -35,6 +35,8 @@ Reply obey(const Request& request) {
     std::fputs("last words\n", stderr);
     std::raise(SIGSEGV);
   }
+  if (order == "killed") std::raise(SIGKILL);
+  if (order == "stop") std::raise(SIGSTOP);
   if (order == "exit") std::exit(3);
   if (order == "sleep") std::this_thread::sleep_for(std::chrono::hours(1));
   for (volatile bool spins = order == "spin"; spins;) {
