@@ -19,6 +19,7 @@ inline constexpr auto kApiExtensions = std::to_array<protocol::Feature>({
     {"cl_khr_icd"},
     {"cl_khr_create_command_queue"},
     {"cl_khr_extended_versioning"},
+    {"cl_intel_unified_shared_memory", 1, 2},
     {"cl_plumbcl_tools"},
 });
 

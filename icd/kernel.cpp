@@ -73,10 +73,14 @@ cl_int setKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void* point
 cl_int setKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void* value) {
   return entry([&] {
     lookup<Kernel>(handle);
-    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL) {
       require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "param_value_size is not that of an array of pointers");
     } else {
-      require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_VALUE, "unknown param_name");
+      require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ||
+                  name == CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL ||
+                  name == CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL ||
+                  name == CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+              CL_INVALID_VALUE, "unknown param_name");
       require(size == sizeof(cl_bool), CL_INVALID_VALUE, "param_value_size is not that of a cl_bool");
     }
     require(value != nullptr || size == 0, CL_INVALID_VALUE, "param_value is null");

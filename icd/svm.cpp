@@ -1,5 +1,6 @@
-// Shared virtual memory. The device shares all of the host's, so any pointer will do; one into an allocation of the
-// context's is checked against its end.
+// Shared virtual memory. The device shares all of the host's, so any pointer will do.
+#include "icd/svm.h"
+
 #include <bit>
 
 #include "icd/dispatch.h"
@@ -9,14 +10,38 @@
 #include "runtime/transfer.h"
 
 namespace plumbcl::icd {
-namespace {
 
-Location locate(const Queue& queue, const void* pointer, size_t size) {
+void validateSvmExtent(size_t size, cl_uint alignment) {
+  require(size > 0 && size <= Device::maxAllocationBytes(), CL_INVALID_BUFFER_SIZE,
+          "size is 0 or exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+  require(std::popcount(alignment) <= 1 && alignment <= Storage::kMaxAlignment, CL_INVALID_VALUE,
+          "alignment is not a power of two up to 4096");
+}
+
+Location locateSvm(const Queue& queue, const void* pointer, size_t size) {
   require(pointer != nullptr, CL_INVALID_VALUE, "the pointer is null");
   require(size <= PTRDIFF_MAX && staysWithinSvm(queue.context(), pointer, size), CL_INVALID_VALUE,
-          "the range ends past its SVM allocation");
+          "the range ends past its allocation");
   return Location::onHost(pointer);
 }
+
+std::unique_ptr<Command> makeSvmCopy(const Queue& queue, cl_command_type type, void* destination, const void* source,
+                                     size_t size) {
+  const Location to = locateSvm(queue, destination, size);
+  const Location from = locateSvm(queue, source, size);
+  requireNoOverlap(to, from, {size});
+  return std::make_unique<Copy>(type, to, from, Extent{size});
+}
+
+std::unique_ptr<Command> makeSvmFill(const Queue& queue, cl_command_type type, void* pointer,
+                                     std::span<const std::byte> pattern, size_t size) {
+  const Location to = locateSvm(queue, pointer, size);
+  require(reinterpret_cast<uintptr_t>(pointer) % pattern.size() == 0 && size % pattern.size() == 0, CL_INVALID_VALUE,
+          "the pointer and size must be multiples of pattern_size");
+  return std::make_unique<Fill>(type, to, Extent{size}, pattern);
+}
+
+namespace {
 
 void* svmAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   return entry(nullptr, [&] {
@@ -27,10 +52,7 @@ void* svmAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
     validateMemoryFlags(flags & kAccess);
     require(!(flags & CL_MEM_SVM_ATOMICS) || (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER), CL_INVALID_VALUE,
             "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
-    require(size > 0 && size <= Device::maxAllocationBytes(), CL_INVALID_BUFFER_SIZE,
-            "size is 0 or exceeds CL_DEVICE_MAX_MEM_ALLOC_SIZE");
-    require(std::popcount(alignment) <= 1 && alignment <= Storage::kMaxAlignment, CL_INVALID_VALUE,
-            "alignment is not a power of two up to 4096");
+    validateSvmExtent(size, alignment);
     return context->svm().allocate(size, alignment);
   });
 }
@@ -38,6 +60,7 @@ void* svmAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
 void svmFree(cl_context handle, void* pointer) {
   entry([&] {
     const Ref<Context> context = lookup<Context>(handle);
+    require(!context->svm().traitsOf(pointer).isUsm(), CL_INVALID_VALUE, "a USM allocation needs clMemFreeINTEL");
     require(!pointer || context->svm().free(pointer), CL_INVALID_VALUE,
             "the pointer is not a live SVM allocation of this context");
   });
@@ -58,10 +81,7 @@ cl_int enqueueSVMMemcpy(cl_command_queue handle, cl_bool blocking, void* destina
                         cl_uint num_waits, const cl_event* waits, cl_event* event) {
   return entry([&] {
     const Ref<Queue> queue = lookup<Queue>(handle);
-    const Location to = locate(*queue, destination, size);
-    const Location from = locate(*queue, source, size);
-    requireNoOverlap(to, from, {size});
-    submit(*queue, std::make_unique<Copy>(CL_COMMAND_SVM_MEMCPY, to, from, Extent{size}),
+    submit(*queue, makeSvmCopy(*queue, CL_COMMAND_SVM_MEMCPY, destination, source, size),
            waitList(*queue, num_waits, waits), blocking, event);
   });
 }
@@ -70,11 +90,7 @@ cl_int enqueueSVMMemFill(cl_command_queue handle, void* pointer, const void* pat
                          size_t size, cl_uint num_waits, const cl_event* waits, cl_event* event) {
   return entry([&] {
     const Ref<Queue> queue = lookup<Queue>(handle);
-    const Location to = locate(*queue, pointer, size);
-    const auto pattern = fillPattern(pattern_bytes, pattern_size);
-    require(reinterpret_cast<uintptr_t>(pointer) % pattern_size == 0 && size % pattern_size == 0, CL_INVALID_VALUE,
-            "svm_ptr and size must be multiples of pattern_size");
-    submit(*queue, std::make_unique<Fill>(CL_COMMAND_SVM_MEMFILL, to, Extent{size}, pattern),
+    submit(*queue, makeSvmFill(*queue, CL_COMMAND_SVM_MEMFILL, pointer, fillPattern(pattern_bytes, pattern_size), size),
            waitList(*queue, num_waits, waits), CL_FALSE, event);
   });
 }
@@ -83,7 +99,7 @@ cl_int enqueueSVMMap(cl_command_queue handle, cl_bool blocking, cl_map_flags fla
                      cl_uint num_waits, const cl_event* waits, cl_event* event) {
   return entry([&] {
     const Ref<Queue> queue = lookup<Queue>(handle);
-    locate(*queue, pointer, size);
+    locateSvm(*queue, pointer, size);
     require(size > 0, CL_INVALID_VALUE, "size is 0");
     validateMapFlags(flags);
     submit(*queue, std::make_unique<EmptyCommand>(CL_COMMAND_SVM_MAP), waitList(*queue, num_waits, waits), blocking,
@@ -106,7 +122,7 @@ cl_int enqueueSVMMigrateMem(cl_command_queue handle, cl_uint count, const void**
   return entry([&] {
     const Ref<Queue> queue = lookup<Queue>(handle);
     require(pointers && count > 0, CL_INVALID_VALUE, "the list of pointers is empty");
-    for (cl_uint i = 0; i < count; ++i) locate(*queue, pointers[i], sizes ? sizes[i] : 0);
+    for (cl_uint i = 0; i < count; ++i) locateSvm(*queue, pointers[i], sizes ? sizes[i] : 0);
     validateMigrationFlags(flags);
     submit(*queue, std::make_unique<EmptyCommand>(CL_COMMAND_SVM_MIGRATE_MEM), waitList(*queue, num_waits, waits),
            CL_FALSE, event);

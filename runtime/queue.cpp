@@ -1,6 +1,9 @@
 #include "runtime/queue.h"
 
+#include <mutex>
+
 #include "runtime/event.h"
+#include "scheduler/mutex.h"
 #include "scheduler/pool.h"
 #include "scheduler/task.h"
 
@@ -37,15 +40,45 @@ class CommandTask final : public scheduler::Task {
   uint64_t own_end_time_ = 0;
 };
 
+struct ListedStream {
+  const Context* context;
+  std::weak_ptr<scheduler::Stream> stream;
+};
+
+scheduler::GlobalMutex streams_mutex;
+
+// Every stream that has a queue or unfinished commands, and some that have died.
+std::vector<ListedStream>& listedStreams() {
+  static auto* const streams = new std::vector<ListedStream>;
+  return *streams;
+}
+
+std::shared_ptr<scheduler::Stream> makeStream(const Context& context, scheduler::Pool& pool) {
+  auto stream = std::make_shared<scheduler::Stream>(pool);
+  const std::lock_guard lock(streams_mutex);
+  std::vector<ListedStream>& streams = listedStreams();
+  if (streams.size() == streams.capacity()) {
+    std::erase_if(streams, [](const ListedStream& listed) { return listed.stream.expired(); });
+  }
+  streams.push_back({&context, stream});
+  return stream;
+}
+
 // Commands may use the context's SVM, and the memory that its destructor callbacks free.
 class KeepContext final : public scheduler::Task {
  public:
-  explicit KeepContext(Context& context) : context_(context) {}
+  KeepContext(Context& context, std::shared_ptr<scheduler::Stream> stream)
+      : context_(context), stream_(std::move(stream)) {}
 
  private:
-  void dispose() noexcept override { context_ = nullptr; }
+  void dispose() noexcept override {
+    stream_ = nullptr;
+    context_ = nullptr;
+  }
 
   Ref<Context> context_;
+  // For finishQueuesOf().
+  std::shared_ptr<scheduler::Stream> stream_;
 };
 
 scheduler::Ordering orderingOf(cl_command_type type, bool has_waits, cl_command_queue_properties properties) {
@@ -67,12 +100,12 @@ Queue::Queue(Ref<Context> context, Ref<Device> device, cl_command_queue_properti
       device_(std::move(device)),
       properties_(properties),
       property_list_(std::move(property_list)),
-      stream_(std::make_unique<scheduler::Stream>(started(device_->pool()))) {}
+      stream_(makeStream(this->context(), started(device_->pool()))) {}
 
 Queue::~Queue() {
   if (stream_->idle()) return;
   try {
-    stream_->submit(std::make_shared<KeepContext>(context()), {}, {.after_earlier = true});
+    stream_->submit(std::make_shared<KeepContext>(context(), stream_), {}, {.after_earlier = true});
   } catch (const std::bad_alloc&) {
     // For ever, then.
     Ref(context()).leak();
@@ -102,6 +135,15 @@ Ref<Event> Queue::enqueue(std::unique_ptr<Command> command, const WaitList& wait
 void Queue::flush() { stream_->flush(); }
 
 void Queue::finish() { stream_->finish(); }
+
+void finishQueuesOf(const Context& context) {
+  std::unique_lock lock(streams_mutex);
+  const std::vector<ListedStream> streams = listedStreams();
+  lock.unlock();
+  for (const ListedStream& listed : streams) {
+    if (const auto stream = listed.context == &context ? listed.stream.lock() : nullptr) stream->finish();
+  }
+}
 
 uint64_t endTimeOf(const scheduler::Task& command) { return static_cast<const CommandTask&>(command).endTime(); }
 

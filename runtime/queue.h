@@ -46,7 +46,7 @@ class Queue final : public ContextObject<cl_command_queue, Kind::Queue> {
   Ref<Device> device_;
   std::atomic<cl_command_queue_properties> properties_;
   std::vector<cl_queue_properties> property_list_;
-  std::unique_ptr<scheduler::Stream> stream_;
+  std::shared_ptr<scheduler::Stream> stream_;
 };
 
 // CL_PROFILING_COMMAND_END of a command that has completed, which is before the kernels that it enqueued have.
