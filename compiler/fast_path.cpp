@@ -20,6 +20,7 @@
 #include "compiler/simplify/global_ids.h"
 #include "compiler/simplify/launch_facts.h"
 #include "compiler/simplify/private_layout.h"
+#include "compiler/simplify/rounded_range.h"
 #include "compiler/simplify/unroll.h"
 
 using namespace llvm;
@@ -75,6 +76,7 @@ void simplifyKernel(Function& kernel, const protocol::VariantSpec& spec, LlvmPas
   passes.run(kernel, kCleanKernel);
   chooseLoopsToUnroll(kernel, passes, remarks);
   passes.run(kernel, kUnrollKernel);
+  removeRoundingLoop(kernel, spec, passes, remarks);
   expandBlockCopies(kernel);
 }
 

@@ -6,6 +6,7 @@
 #include "icd/entry.h"
 #include "icd/extensions.h"
 #include "icd/info.h"
+#include "icd/spirv.h"
 #include "runtime/partition.h"
 #include "runtime/platform.h"
 #include "runtime/processor.h"
@@ -33,6 +34,7 @@ constexpr auto kLanguageVersions =
 
 std::vector<protocol::Feature> extensions() {
   std::vector<protocol::Feature> all(kApiExtensions.begin(), kApiExtensions.end());
+  all.insert(all.end(), spirvExtensions().begin(), spirvExtensions().end());
   all.insert(all.end(), protocol::kExtensions.begin(), protocol::kExtensions.end());
   return all;
 }
@@ -70,15 +72,13 @@ void queryExtension(cl_device_info name, InfoWriter& out) {
   if (supports("cl_intel_required_subgroup_size") && name == CL_DEVICE_SUB_GROUP_SIZES_INTEL) {
     return out.writeArray(std::vector<size_t>(protocol::kSubGroupSizes.begin(), protocol::kSubGroupSizes.end()));
   }
-  fail(CL_INVALID_VALUE, "unknown device query");
+  require(querySpirv(name, out), CL_INVALID_VALUE, "unknown device query");
 }
 
 void queryAbsentFeature(cl_device_info name, InfoWriter& out) {
   switch (name) {
-    case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION: return out.writeString("");
-    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION: return writeNamesWithVersions({}, out);
+    case CL_DEVICE_BUILT_IN_KERNELS: return out.writeString("");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return writeNamesWithVersions({}, out);
     case CL_DEVICE_PIPE_SUPPORT:
     case CL_DEVICE_MAX_PIPE_ARGS:
     case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
@@ -173,6 +173,14 @@ void queryMemory(cl_device_info name, InfoWriter& out) {
       return out.write<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                                                    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
                                                    given("__opencl_c_atomic_scope_all_devices", CL_DEVICE_SVM_ATOMICS));
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+      return out.write<cl_device_unified_shared_memory_capabilities_intel>(
+          CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+          CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL);
     default: return queryArithmetic(name, out);
   }
 }

@@ -9,6 +9,7 @@
 #include "icd/dispatch.h"
 #include "icd/entry.h"
 #include "icd/info.h"
+#include "runtime/spirv/translator.h"
 
 namespace plumbcl::icd {
 namespace {
@@ -65,6 +66,37 @@ cl_program createProgramWithSource(cl_context context_handle, cl_uint count, con
       source.append(strings[i], lengths && lengths[i] != 0 ? lengths[i] : std::strlen(strings[i]));
     }
     return publish(make<Program>(context, Program::Origin::Source, notBuilt(context->devices()), std::move(source)));
+  });
+}
+
+void requireSpirv() {
+  require(hasSpirv(), CL_INVALID_OPERATION, "SPIR-V needs llvm-spirv, which was not found; see `plumbcl doctor`");
+}
+
+// Damage past the header is left to the build, which has a log to explain it in.
+cl_program createProgramWithIL(cl_context context_handle, const void* il, size_t length, cl_int* errcode_ret) {
+  return entry(errcode_ret, [&] {
+    Ref<Context> context = lookup<Context>(context_handle);
+    requireSpirv();
+    require(il != nullptr && length != 0, CL_INVALID_VALUE, "il is null or empty");
+    const std::string_view module(static_cast<const char*>(il), length);
+    require(protocol::isSpirv(module), CL_INVALID_VALUE, "il does not start with a SPIR-V header");
+    return publish(make<Program>(context, Program::Origin::Il, notBuilt(context->devices()), std::string(module)));
+  });
+}
+
+cl_int setProgramSpecializationConstant(cl_program handle, cl_uint spec_id, size_t size, const void* value) {
+  return entry([&] {
+    const Ref<Program> program = lookup<Program>(handle);
+    requireSpirv();
+    require(program->origin() == Program::Origin::Il, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+    const std::optional<size_t> expected = protocol::specialisationSize(program->il(), spec_id);
+    require(expected.has_value(), CL_INVALID_SPEC_ID, "the module has no specialisation constant with this id");
+    require(value != nullptr && size == expected, CL_INVALID_VALUE,
+            "spec_value is null, or not of the constant's size");
+    uint64_t bits = 0;
+    std::memcpy(&bits, value, size);
+    program->specialise(spec_id, bits);
   });
 }
 
@@ -137,7 +169,7 @@ std::vector<protocol::EmbeddedHeader> embeddedHeaders(cl_uint count, const cl_pr
     const Ref<Program> header = lookup<Program>(programs[i]);
     require(names[i] != nullptr, CL_INVALID_VALUE, "a header's name is null");
     require(header->origin() == Program::Origin::Source, CL_INVALID_OPERATION, "a header has no source");
-    headers.push_back({names[i], header->source()});
+    headers.push_back({names[i], std::string(header->source())});
   }
   return headers;
 }
@@ -217,7 +249,7 @@ void query(const Program& program, cl_program_info name, InfoWriter& out) {
     case CL_PROGRAM_NUM_DEVICES: return out.write<cl_uint>(program.devices().size());
     case CL_PROGRAM_DEVICES: return out.writeHandles(program.devices());
     case CL_PROGRAM_SOURCE: return out.writeString(program.source());
-    case CL_PROGRAM_IL: return out.writeArray(std::string_view(""));
+    case CL_PROGRAM_IL: return out.writeArray(program.il());
     case CL_PROGRAM_BINARY_SIZES: return writeBinarySizes(program, out);
     case CL_PROGRAM_BINARIES: return writeBinaries(program, out);
     case CL_PROGRAM_NUM_KERNELS: return out.write<size_t>(kernelNames(program).size());
@@ -262,6 +294,8 @@ cl_int getProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_bu
 
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
   table.clCreateProgramWithSource = createProgramWithSource;
+  table.clCreateProgramWithIL = createProgramWithIL;
+  table.clSetProgramSpecializationConstant = setProgramSpecializationConstant;
   table.clCreateProgramWithBinary = createProgramWithBinary;
   table.clCreateProgramWithBuiltInKernels = createProgramWithBuiltInKernels;
   table.clRetainProgram = retainProgram;
@@ -272,6 +306,8 @@ const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
   table.clGetProgramInfo = getProgramInfo;
   table.clGetProgramBuildInfo = getProgramBuildInfo;
 });
+
+const ExtensionFunction kCreateProgramWithIL("clCreateProgramWithILKHR", createProgramWithIL);
 
 }  // namespace
 }  // namespace plumbcl::icd

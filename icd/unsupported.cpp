@@ -50,9 +50,8 @@ cl_int refuseForeign() { return CL_INVALID_OPERATION; }
 }  // namespace
 
 void refuseUnfilledSlots(cl_icd_dispatch& table) {
-  // Pipes, queues on the device, and intermediate languages.
+  // Pipes, queues on the device, and destructors at program scope.
   refuseWith<CL_INVALID_OPERATION>(table.clCreatePipe, table.clSetDefaultDeviceCommandQueue,
-                                   table.clCreateProgramWithIL, table.clSetProgramSpecializationConstant,
                                    table.clSetProgramReleaseCallback);
   refuseWith<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
 

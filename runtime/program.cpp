@@ -5,6 +5,7 @@
 
 #include "runtime/code/compiler.h"
 #include "runtime/settings.h"
+#include "runtime/spirv/translator.h"
 #include "scheduler/mutex.h"
 
 namespace plumbcl::runtime {
@@ -50,8 +51,8 @@ void shareBuild(Build& build, const Build& model) {
 
 }  // namespace
 
-Program::Program(Ref<Context> context, Origin origin, std::vector<Build> builds, std::string source)
-    : ContextObject(std::move(context)), origin_(origin), source_(std::move(source)), builds_(std::move(builds)) {
+Program::Program(Ref<Context> context, Origin origin, std::vector<Build> builds, std::string text)
+    : ContextObject(std::move(context)), origin_(origin), text_(std::move(text)), builds_(std::move(builds)) {
   for (const Build& build : builds_) devices_.push_back(build.device);
 }
 
@@ -129,7 +130,7 @@ bool Program::run(const Devices& devices, const std::string& options, const prot
   bool success = true;
   try {
     for (Build& result : results) {
-      if (origin_ == Origin::Source && &result != &results.front()) {
+      if (isCompilable() && &result != &results.front()) {
         shareBuild(result, results.front());
       } else {
         finishBuild(result, step(result), run_options);
@@ -144,11 +145,29 @@ bool Program::run(const Devices& devices, const std::string& options, const prot
   return success;
 }
 
+void Program::specialise(uint32_t spec_id, uint64_t bits) {
+  const std::lock_guard lock(builds_mutex);
+  specialisations_[spec_id] = bits;
+}
+
+protocol::Reply Program::compileText(protocol::CompileRequest request) const {
+  if (origin_ == Origin::Il) {
+    std::unique_lock lock(builds_mutex);
+    const protocol::Specialisations values = specialisations_;
+    lock.unlock();
+    request.source = protocol::specialise(text_, values);
+    request.spirv_translator = spirvTranslator();
+  } else {
+    request.source = text_;
+  }
+  return compileSource(std::move(request));
+}
+
 bool Program::build(const Devices& devices, const std::string& options) {
   require(origin_ != Origin::Link, CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built");
   const protocol::Options parsed = parse(devices, options, Stage::Compile, CL_INVALID_BUILD_OPTIONS);
   return run(devices, options, parsed.run, [&](const Build& before) -> protocol::Reply {
-    if (origin_ == Origin::Source) return compileSource({.source = source_, .options = parsed.compile});
+    if (isCompilable()) return compileText({.options = parsed.compile});
     if (isLinkable(before))
       return linkPrograms({.programs = {*before.binary}, .options = {.math = parsed.compile.math}});
     return {.success = true, .program = *before.binary};
@@ -157,11 +176,10 @@ bool Program::build(const Devices& devices, const std::string& options) {
 
 bool Program::compile(const Devices& devices, const std::string& options,
                       std::vector<protocol::EmbeddedHeader> headers) {
-  require(origin_ == Origin::Source, CL_INVALID_OPERATION, "the program has no source");
+  require(isCompilable(), CL_INVALID_OPERATION, "the program has neither source nor SPIR-V");
   const protocol::Options parsed = parse(devices, options, Stage::Compile, CL_INVALID_COMPILER_OPTIONS);
   return run(devices, options, parsed.run, [&](const Build&) {
-    return compileSource(
-        {.source = source_, .options = parsed.compile, .headers = std::move(headers), .make_executable = false});
+    return compileText({.options = parsed.compile, .headers = std::move(headers), .make_executable = false});
   });
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/protocol/messages.h"
+#include "compiler/protocol/spirv.h"
 #include "runtime/context.h"
 #include "runtime/executable.h"
 
@@ -29,18 +30,23 @@ struct Build {
 
 class Program final : public ContextObject<cl_program, Kind::Program> {
  public:
-  enum class Origin : uint8_t { Source, Binary, Link };
+  enum class Origin : uint8_t { Source, Il, Binary, Link };
 
-  Program(Ref<Context> context, Origin origin, std::vector<Build> builds, std::string source = {});
+  Program(Ref<Context> context, Origin origin, std::vector<Build> builds, std::string text = {});
 
   Origin origin() const { return origin_; }
-  const std::string& source() const { return source_; }
+  // As the application gave them. Each is empty for a program of another origin.
+  std::string_view source() const { return origin_ == Origin::Source ? text_ : std::string_view(""); }
+  std::string_view il() const { return origin_ == Origin::Il ? text_ : std::string_view(""); }
   const Devices& devices() const { return devices_; }
 
   // These are copies, since another thread may be building. A sub-device has its parent's build; any other device
   // fails with CL_INVALID_DEVICE.
   std::vector<Build> builds() const;
   Build buildFor(const Device& device) const;
+
+  // For later builds of a program of Origin::Il.
+  void specialise(uint32_t spec_id, uint64_t bits);
 
   // These return false when the compiler refuses, with the reason in the log, and fail for anything else.
   bool build(const Devices& devices, const std::string& options);
@@ -69,6 +75,8 @@ class Program final : public ContextObject<cl_program, Kind::Program> {
   // Makes the reply for a device, given the binary that it has so far.
   using Step = std::function<protocol::Reply(const Build& before)>;
 
+  bool isCompilable() const { return origin_ == Origin::Source || origin_ == Origin::Il; }
+  protocol::Reply compileText(protocol::CompileRequest request) const;
   size_t indexOf(const Device& device) const;
   void requireRebuildable() const;
   protocol::Options parse(const Devices& devices, const std::string& options, protocol::Stage stage, cl_int code);
@@ -76,11 +84,12 @@ class Program final : public ContextObject<cl_program, Kind::Program> {
            const Step& step);
 
   const Origin origin_;
-  const std::string source_;
+  const std::string text_;
   Devices devices_;
 
   // Guarded by builds_mutex.
   std::vector<Build> builds_;
+  protocol::Specialisations specialisations_;
   size_t attachments_ = 0;
 };
 

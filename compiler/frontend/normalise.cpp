@@ -60,7 +60,8 @@ StringRef libraryFunctionOf(const Instruction& instruction) {
   return is_contained(kNames, name) ? name : "";
 }
 
-// Clang's __builtin_sinf and the like become OpenCL's own functions.
+}  // namespace
+
 void avoidTheCLibrary(Module& module) {
   for (Function& function : module) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -74,7 +75,6 @@ void avoidTheCLibrary(Module& module) {
   }
 }
 
-// For SPIR, Clang puts the address space in each variable's location, and gdb cannot read that.
 void flattenDebugLocations(Module& module) {
   const auto flattened = [&](const DIExpression* expression) {
     unsigned address_space = 0;
@@ -96,8 +96,6 @@ void flattenDebugLocations(Module& module) {
     }
   }
 }
-
-}  // namespace
 
 void normalise(Module& module) {
   removeKernelStubs(module);

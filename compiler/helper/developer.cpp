@@ -24,7 +24,7 @@ enum class Output { Ir, Assembly, SharedObject, Portable };
 
 struct CommandLine {
   cl::OptionCategory category{"PlumbCL options"};
-  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE.cl"), cl::cat(category)};
+  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE.cl or FILE.spv"), cl::cat(category)};
   cl::opt<std::string> kernel{cl::Positional, cl::Required, cl::desc("KERNEL"), cl::cat(category)};
   cl::list<unsigned> local{"local", cl::CommaSeparated, cl::desc("The local size; unknown by default"),
                            cl::cat(category)};
@@ -32,6 +32,8 @@ struct CommandLine {
   cl::opt<std::string> options{"options", cl::desc("Build options, -plumbcl-* included"), cl::cat(category)};
   cl::opt<std::string> features{"features", cl::desc("CPU features in place of this one's: +avx2,+fma"),
                                 cl::cat(category)};
+  cl::opt<std::string> translator{"translator", cl::desc("The path of llvm-spirv, for a file that is SPIR-V"),
+                                  cl::cat(category)};
   cl::opt<bool> times{"times", cl::desc("Print how long each step takes"), cl::cat(category)};
   cl::opt<Output> output{
       "emit", cl::desc("What to print"), cl::cat(category),
@@ -78,10 +80,12 @@ protocol::VariantSpec specOf(const CommandLine& line, const protocol::RunOptions
   return spec;
 }
 
-protocol::Program buildProgram(const std::string& path, const protocol::CompileOptions& options) {
+protocol::Program buildProgram(const CommandLine& line, const protocol::CompileOptions& options) {
+  const std::string& path = line.file;
   const auto source = MemoryBuffer::getFileOrSTDIN(path);
   if (!source) refuse(path + ": " + source.getError().message());
-  protocol::Reply reply = handle(protocol::CompileRequest{.source = (*source)->getBuffer().str(), .options = options});
+  protocol::Reply reply = handle(protocol::CompileRequest{
+      .source = (*source)->getBuffer().str(), .options = options, .spirv_translator = line.translator});
   if (!reply.success) throw BuildError(reply.log);
   errs() << reply.log;
   return std::move(reply.program);
@@ -100,7 +104,7 @@ std::string compile(const CommandLine& line) {
   protocol::Options options;
   protocol::parseOptions(line.options, protocol::Stage::Compile, options);
   Stopwatch stopwatch(line.times);
-  const protocol::Program program = buildProgram(line.file, options.compile);
+  const protocol::Program program = buildProgram(line, options.compile);
   stopwatch.lap("first stage");
   if (line.output == Output::Portable) return program.bitcode;
 

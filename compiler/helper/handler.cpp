@@ -12,6 +12,7 @@
 #include "compiler/frontend/program.h"
 #include "compiler/lower/prepare_kernel.h"
 #include "compiler/reference/reference.h"
+#include "compiler/spirv/read.h"
 
 using namespace llvm;
 
@@ -19,7 +20,8 @@ namespace plumbcl::compiler {
 namespace {
 
 void answer(const protocol::CompileRequest& request, LLVMContext& context, protocol::Reply& reply) {
-  Parsed parsed = parse(request, context);
+  Parsed parsed =
+      request.spirv_translator.empty() ? parse(request, context) : Parsed{.module = readSpirv(request, context)};
   reply.log = std::move(parsed.log);
   reply.headers = std::move(parsed.headers);
   reply.cacheable = parsed.repeatable;

@@ -55,9 +55,16 @@ void lower(Instruction& instruction) {
   instruction.mutateType(lowered(instruction.getType()));
 }
 
+Value* convertedHandle(CallInst& call) {
+  Value* handle = call.getArgOperand(0);
+  const auto opcode = CastInst::getCastOpcode(handle, /*SrcIsSigned=*/false, call.getType(), /*DstIsSigned=*/false);
+  return IRBuilder<>(&call).CreateCast(opcode, handle, call.getType());
+}
+
 }  // namespace
 
 bool convertsHandle(const Function& function) {
+  if (function.getName().starts_with(kHandleConversion)) return true;
   return is_contained({"__translate_sampler_initializer", "__plumb_image_descriptor", "__plumb_sampler_bits"},
                       unmangledName(function.getName()));
 }
@@ -74,10 +81,7 @@ void lowerOpaqueTypes(Module& module) {
   for (Function& function : module) {
     if (!convertsHandle(function)) continue;
     for (CallInst* call : callsTo(&function)) {
-      Value* handle = call->getArgOperand(0);
-      IRBuilder<> builder(call);
-      replaceInstruction(
-          *call, handle->getType()->isPointerTy() ? handle : builder.CreateZExtOrTrunc(handle, call->getType()));
+      replaceInstruction(*call, convertedHandle(*call));
     }
   }
 }

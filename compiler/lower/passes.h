@@ -27,6 +27,9 @@ void decideContraction(llvm::Module& module, bool has_fma);
 // Images, samplers and events become pointers and integers.
 void lowerOpaqueTypes(llvm::Module& module);
 
+// The start of the name of a function that only changes the type of a handle.
+inline constexpr llvm::StringLiteral kHandleConversion = "handle from ";
+
 // Whether lowerOpaqueTypes() answers calls to this declaration.
 bool convertsHandle(const llvm::Function& function);
 

@@ -21,16 +21,21 @@ HELPER uint4 toWords(uint4 colour) { return colour; }
 #define FROM_WORDS_int(words) AS(int4, words)
 #define FROM_WORDS_uint(words) (words)
 
-HELPER uint decodeByte(uint byte, Content content) {
-  // Equal to byte / 255.0f for every byte, which a single multiplication is not.
-  if (content == kReal) return AS(uint, (float)(int)byte * 3.0f * (1.0f / (255 * 3)));
-  return content == kSigned ? (char)byte : byte;
+// SPIR-V has one instruction for both kinds of integer, which arrives as the signed function.
+HELPER bool isSigned(Image image, Content content) {
+  return (content == kSigned) & (image->channel_type == CLK_SIGNED_INT8);
 }
 
-HELPER uint encodeByte(uint word, Content content) {
+HELPER uint decodeByte(Image image, uint byte, Content content) {
+  // Equal to byte / 255.0f for every byte, which a single multiplication is not.
+  if (content == kReal) return AS(uint, (float)(int)byte * 3.0f * (1.0f / (255 * 3)));
+  return isSigned(image, content) ? (char)byte : byte;
+}
+
+HELPER uint encodeByte(Image image, uint word, Content content) {
   if (content == kReal) return toNormalized(AS(float, word), 0, UCHAR_MAX);
-  if (content == kSigned) return (uchar)clampInteger(word, CHAR_MIN, CHAR_MAX);
-  return __builtin_elementwise_min(word, (uint)UCHAR_MAX);
+  const uint as_signed = (uchar)clampInteger(word, CHAR_MIN, CHAR_MAX);
+  return isSigned(image, content) ? as_signed : __builtin_elementwise_min(word, (uint)UCHAR_MAX);
 }
 
 HELPER __global uchar* pixelInLine(Image image, int3 at, int pixel_bytes) {
@@ -43,11 +48,12 @@ HELPER uint4 loadPixel(Image image, int3 at, Content content) {
   switch (image->layout) {
     case kPlumbLayoutFourBytes: {
       const uint bytes = *(__global Word*)pixelInLine(image, at, 4);
-#define COMPONENT(index) decodeByte((bytes >> shiftOf(image, index)) & 0xff, content)
+#define COMPONENT(index) decodeByte(image, (bytes >> shiftOf(image, index)) & 0xff, content)
       return (uint4)(COMPONENT(0), COMPONENT(1), COMPONENT(2), COMPONENT(3));
 #undef COMPONENT
     }
-    case kPlumbLayoutRedByte: return (uint4)(decodeByte(*pixelInLine(image, at, 1), content), 0, 0, one(content));
+    case kPlumbLayoutRedByte:
+      return (uint4)(decodeByte(image, *pixelInLine(image, at, 1), content), 0, 0, one(content));
     case kPlumbLayoutRgbaWords: return *(__global FourWords*)pixelInLine(image, at, 16);
     case kPlumbLayoutRedWord: return (uint4)(*(__global Word*)pixelInLine(image, at, 4), 0, 0, one(content));
     default: return loadGeneral(image, at.x, at.y, at.z, one(content));
@@ -57,11 +63,11 @@ HELPER uint4 loadPixel(Image image, int3 at, Content content) {
 HELPER void storePixel(Image image, int3 at, uint4 colour, Content content) {
   switch (image->layout) {
     case kPlumbLayoutFourBytes:
-#define COMPONENT(index) (encodeByte(colour[index], content) << shiftOf(image, index))
+#define COMPONENT(index) (encodeByte(image, colour[index], content) << shiftOf(image, index))
       *(__global Word*)pixelInLine(image, at, 4) = COMPONENT(0) | COMPONENT(1) | COMPONENT(2) | COMPONENT(3);
 #undef COMPONENT
       break;
-    case kPlumbLayoutRedByte: *pixelInLine(image, at, 1) = encodeByte(colour.x, content); break;
+    case kPlumbLayoutRedByte: *pixelInLine(image, at, 1) = encodeByte(image, colour.x, content); break;
     case kPlumbLayoutRgbaWords: *(__global FourWords*)pixelInLine(image, at, 16) = colour; break;
     case kPlumbLayoutRedWord: *(__global Word*)pixelInLine(image, at, 4) = colour.x; break;
     default: storeGeneral(image, at.x, at.y, at.z, colour);

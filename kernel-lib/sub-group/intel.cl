@@ -17,18 +17,21 @@
   }
 EACH_TYPE(DEFINE_SHUFFLES)
 
-BUILTIN uint intel_sub_group_block_read(const __global uint* p) { return p[thisLane()]; }
-BUILTIN void intel_sub_group_block_write(__global uint* p, uint data) { p[thisLane()] = data; }
-
-// A block is a row of lanes for each component.
-#define DEFINE_BLOCK_ACCESS(N, Half)                                                                                  \
-  BUILTIN uint##N intel_sub_group_block_read##N(const __global uint* p) {                                             \
-    return (uint##N)(intel_sub_group_block_read##Half(p), intel_sub_group_block_read##Half(p + N / 2 * laneCount())); \
-  }                                                                                                                   \
-  BUILTIN void intel_sub_group_block_write##N(__global uint* p, uint##N data) {                                       \
-    intel_sub_group_block_write##Half(p, data.lo);                                                                    \
-    intel_sub_group_block_write##Half(p + N / 2 * laneCount(), data.hi);                                              \
+// A block is a row of lanes for each component. Only SPIR-V has blocks of other types than uint, or in local memory.
+#define DEFINE_WIDE_BLOCK(T, read, write, N, Half)                                                        \
+  BUILTIN T##N read##N(const T* p) { return (T##N)(read##Half(p), read##Half(p + N / 2 * laneCount())); } \
+  BUILTIN void write##N(T* p, T##N data) {                                                                \
+    write##Half(p, data.lo);                                                                              \
+    write##Half(p + N / 2 * laneCount(), data.hi);                                                        \
   }
-DEFINE_BLOCK_ACCESS(2, )
-DEFINE_BLOCK_ACCESS(4, 2)
-DEFINE_BLOCK_ACCESS(8, 4)
+#define DEFINE_BLOCKS(T, read, write)                        \
+  BUILTIN T read(const T* p) { return p[thisLane()]; }       \
+  BUILTIN void write(T* p, T data) { p[thisLane()] = data; } \
+  DEFINE_WIDE_BLOCK(T, read, write, 2, )                     \
+  DEFINE_WIDE_BLOCK(T, read, write, 4, 2)                    \
+  DEFINE_WIDE_BLOCK(T, read, write, 8, 4)                    \
+  DEFINE_WIDE_BLOCK(T, read, write, 16, 8)
+DEFINE_BLOCKS(uchar, intel_sub_group_block_read_uc, intel_sub_group_block_write_uc)
+DEFINE_BLOCKS(ushort, intel_sub_group_block_read_us, intel_sub_group_block_write_us)
+DEFINE_BLOCKS(uint, intel_sub_group_block_read, intel_sub_group_block_write)
+DEFINE_BLOCKS(ulong, intel_sub_group_block_read_ul, intel_sub_group_block_write_ul)

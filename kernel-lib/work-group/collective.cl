@@ -10,7 +10,7 @@
 
 enum { kResultWord = kPlumbMaxWorkGroupSize };
 
-#define WRITE(T, word, value) (__plumb_collective_memory()[word] = AS(UNSIGNED(T), value))
+#define WRITE(T, word, value) (__plumb_collective_memory()[word] = AS(UNSIGNED(T), (T)(value)))
 #define READ(T, word) AS(T, (UNSIGNED(T))__plumb_collective_memory()[word])
 #define READ_EIGHT(T, word) \
   AS(T##8, __builtin_convertvector(load8(__plumb_collective_memory() + (word)), JOIN(UNSIGNED(T), 8)))
@@ -79,26 +79,30 @@ enum { kResultWord = kPlumbMaxWorkGroupSize };
     return work_group_broadcast(value, x, z * __plumb_local_size(1) + y); \
   }
 
-#define DEFINE_FOR_TYPE(T) \
-  DEFINE_BROADCAST(T) DEFINE_OPERATION(T, add) DEFINE_OPERATION(T, min) DEFINE_OPERATION(T, max)
-DEFINE_FOR_TYPE(int)
-DEFINE_FOR_TYPE(uint)
-DEFINE_FOR_TYPE(long)
-DEFINE_FOR_TYPE(ulong)
-DEFINE_FOR_TYPE(float)
-DEFINE_FOR_TYPE(double)
+// Only SPIR-V has products, the bitwise and logical operations, and integers narrower than int.
+#define EACH_ARITHMETIC(DO, ...) DO(__VA_ARGS__, add) DO(__VA_ARGS__, mul) DO(__VA_ARGS__, min) DO(__VA_ARGS__, max)
+#define DEFINE_FOR_NUMBER(T) DEFINE_BROADCAST(T) EACH_ARITHMETIC(DEFINE_OPERATION, T)
+#define DEFINE_FOR_INTEGER(T) \
+  DEFINE_FOR_NUMBER(T) DEFINE_OPERATION(T, and) DEFINE_OPERATION(T, or) DEFINE_OPERATION(T, xor)
+EACH_INTEGER(DEFINE_FOR_INTEGER)
+DEFINE_FOR_NUMBER(float)
+DEFINE_FOR_NUMBER(double)
+
+// `convert` makes the operand of another operation of `x`.
+#define DEFINE_THROUGH(T, operation, other, convert)                                                          \
+  BUILTIN T work_group_reduce_##operation(T x) { return work_group_reduce_##other(convert); }                 \
+  BUILTIN T work_group_scan_inclusive_##operation(T x) { return work_group_scan_inclusive_##other(convert); } \
+  BUILTIN T work_group_scan_exclusive_##operation(T x) { return work_group_scan_exclusive_##other(convert); }
 
 // A running sum in half would stop growing after 2,048 equal terms.
-#define DEFINE_THROUGH_FLOAT(operation)                                                                  \
-  BUILTIN half work_group_reduce_##operation(half x) { return work_group_reduce_##operation((float)x); } \
-  BUILTIN half work_group_scan_inclusive_##operation(half x) {                                           \
-    return work_group_scan_inclusive_##operation((float)x);                                              \
-  }                                                                                                      \
-  BUILTIN half work_group_scan_exclusive_##operation(half x) { return work_group_scan_exclusive_##operation((float)x); }
-DEFINE_THROUGH_FLOAT(add)
-DEFINE_THROUGH_FLOAT(min)
-DEFINE_THROUGH_FLOAT(max)
+#define DEFINE_THROUGH_FLOAT(T, operation) DEFINE_THROUGH(T, operation, operation, (float)x)
+EACH_ARITHMETIC(DEFINE_THROUGH_FLOAT, half)
 DEFINE_BROADCAST(half)
+
+// A product rather than `and`, whose identity is not 1.
+DEFINE_THROUGH(int, logical_and, mul, x != 0)
+DEFINE_THROUGH(int, logical_or, or, x != 0)
+DEFINE_THROUGH(int, logical_xor, xor, x != 0)
 
 BUILTIN int work_group_all(int predicate) { return work_group_reduce_min(predicate != 0); }
 BUILTIN int work_group_any(int predicate) { return work_group_reduce_max(predicate != 0); }

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <memory>
 
+#include "kernel-lib/abi/assertion.h"
 #include "kernel-lib/abi/printf.h"
 #include "runtime/device.h"
 #include "runtime/log.h"
@@ -209,8 +210,12 @@ Printed formatPrintf(std::string_view format, const void* arguments) { return Fo
 
 int kernelPrintf(const PlumbLaunch*, const char* format, const void* arguments) noexcept {
   try {
-    const Printed printed = formatPrintf(format != nullptr ? format : "", arguments);
-    const bool written = std::fwrite(printed.text.data(), 1, printed.text.size(), stdout) == printed.text.size();
+    std::string_view text = format != nullptr ? format : "";
+    const bool is_assertion = text.starts_with(PLUMB_ASSERTION_MARK);
+    if (is_assertion) text.remove_prefix(std::strlen(PLUMB_ASSERTION_MARK));
+    const Printed printed = formatPrintf(text, arguments);
+    const bool written =
+        std::fwrite(printed.text.data(), 1, printed.text.size(), is_assertion ? stderr : stdout) == printed.text.size();
     if (!printed.problem.empty()) log(LogLevel::Error, "in a kernel's printf, " + printed.problem);
     return written && printed.problem.empty() ? 0 : -1;
   } catch (const std::bad_alloc&) {

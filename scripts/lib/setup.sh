@@ -51,6 +51,41 @@ install_packages() {
     apt-get install --yes --quiet --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
 }
 
+# conda_environment PACKAGE prints a folder in which conda-forge's package is installed, and fails if it cannot be.
+conda_environment() {
+  local manager folder=$dev_cache/${1%%=*}
+  mkdir -p "$dev_cache"
+  (
+    flock 9
+    [[ -e $folder/complete ]] && exit
+    manager=$(type -P micromamba mamba conda | head -n 1)
+    [[ $manager ]] || exit
+    step "Installing $1 into $folder"
+    rm -rf "$folder"
+    "$manager" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$1" &&
+      touch "$folder/complete"
+  ) 9>"$folder.lock" >&2 && echo "$folder"
+}
+
+# Debian 12's SPIR-V translator is too old. The driver looks beside itself first, and works without one.
+install_translator() {
+  local program folder
+  program=$(type -P llvm-spirv-{22,21,20,19} | head -n 1) || true
+  if [[ ! $program ]] && folder=$(conda_environment llvm-spirv-19); then program=$folder/bin/llvm-spirv-19; fi
+  if [[ $program ]]; then
+    mkdir -p build/lib/plumbcl
+    ln -sfn "$program" build/lib/plumbcl/llvm-spirv
+  else
+    step "No SPIR-V translator could be installed; that takes micromamba, mamba or conda. See: build/bin/plumbcl doctor"
+  fi
+}
+
+# For tests and the benchmark only. Makes build/dpcpp the folder of Intel's SYCL compiler.
+install_dpcpp() {
+  local folder
+  folder=$(conda_environment dpcpp_linux-64=2025.3) && mkdir -p build && ln -sfn "$folder" build/dpcpp
+}
+
 # configure FOLDER [CMAKE ARGUMENTS]. A folder that is already configured keeps its generator.
 configure() {
   local folder=$1
@@ -63,6 +98,7 @@ configure() {
 # Builds the driver and the given targets, installing nothing that only the tests need.
 build_driver_and() {
   install_packages build
+  install_translator
   if [[ -e build/CMakeCache.txt ]]; then configure build; else configure build -DBUILD_TESTING=OFF; fi
   step "Building"
   cmake --build build --target plumbcl_driver plumbcl_helper "$@"

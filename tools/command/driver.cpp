@@ -18,6 +18,8 @@ void selectOwnDriver() {
   // the first variable. The Khronos loader takes it from the second, and finds no folder of other drivers in the first.
   setenv("OCL_ICD_VENDORS", library.c_str(), /*overwrite=*/1);
   setenv("OCL_ICD_FILENAMES", library.c_str(), /*overwrite=*/1);
+  // DPC++ would hide a CPU driver that is not Intel's.
+  setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", /*overwrite=*/0);
 }
 
 }  // namespace plumbcl::tools
