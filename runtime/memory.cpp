@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "scheduler/mutex.h"
+#include "scheduler/pages.h"
 
 namespace plumbcl::runtime {
 namespace {
@@ -51,7 +52,10 @@ cl_uint Memory::mapCount() const {
 Buffer::Buffer(Ref<Context> context, cl_mem_flags flags, std::vector<cl_mem_properties> properties, size_t size,
                void* host_pointer)
     : Memory(std::move(context), flags, std::move(properties), size, host_pointer) {
-  if (flags & CL_MEM_COPY_HOST_PTR) std::memcpy(data(), host_pointer, size);
+  if (!(flags & CL_MEM_COPY_HOST_PTR)) return;
+  const Device& device = *this->context().devices().front();
+  scheduler::spreadOverNodes({data(), size}, device.computeUnits(), device.share().cpus);
+  std::memcpy(data(), host_pointer, size);
 }
 
 Buffer::Buffer(Ref<Buffer> parent, cl_mem_flags flags, ByteRange range) : Memory(std::move(parent), flags, {}, range) {}

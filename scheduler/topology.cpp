@@ -23,11 +23,6 @@ hwloc_topology* newTopology() {
   return topology;
 }
 
-// The file lists nodes as "0", "0-3" or "0,2".
-bool hasSeveralNodes() {
-  return readSystemFile("/sys/devices/system/node/has_cpu").find_first_of("-,") != std::string::npos;
-}
-
 }  // namespace
 
 Topology::Topology(const char* synthetic) : topology_(newTopology(), hwloc_topology_destroy) {
@@ -60,6 +55,22 @@ std::vector<Cpus> Topology::place(unsigned workers, const Cpus& cpus) const {
   }
   places.resize(workers, cpus);
   return places;
+}
+
+void Topology::prefer(std::span<std::byte> memory, const Cpus& node) const {
+  const std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)> set(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  hwloc_membind_policy_t policy = HWLOC_MEMBIND_DEFAULT;
+  if (!set || hwloc_get_membind(topology_.get(), set.get(), &policy, HWLOC_MEMBIND_THREAD) != 0 ||
+      policy != HWLOC_MEMBIND_FIRSTTOUCH)
+    return;
+  hwloc_bitmap_zero(set.get());
+  for (const unsigned cpu : node) hwloc_bitmap_set(set.get(), cpu);
+  hwloc_set_area_membind(topology_.get(), memory.data(), memory.size(), set.get(), HWLOC_MEMBIND_BIND, 0);
+}
+
+// The file lists nodes as "0", "0-3" or "0,2".
+bool hasSeveralNodes() {
+  return readSystemFile("/sys/devices/system/node/has_cpu").find_first_of("-,") != std::string::npos;
 }
 
 std::vector<Cpus> placeWorkers(unsigned workers, const Cpus& cpus) {

@@ -29,9 +29,16 @@ class Topology {
   // theirs, so that a range of work stays beside the pages that it touched first. Otherwise the system decides.
   std::vector<Cpus> place(unsigned workers, const Cpus& cpus) const;
 
+  // Has the untouched pages of `memory` come from the node of these CPUs while it has room, unless the application has
+  // a policy of its own.
+  void prefer(std::span<std::byte> memory, const Cpus& node) const;
+
  private:
   std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> topology_;
 };
+
+// Cheap to ask, unlike the topology.
+bool hasSeveralNodes();
 
 // Topology().place(), which it reads only if it could matter.
 std::vector<Cpus> placeWorkers(unsigned workers, const Cpus& cpus);

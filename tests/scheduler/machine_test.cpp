@@ -7,6 +7,8 @@
 #include <fstream>
 #include <numeric>
 
+#include "scheduler/job.h"
+#include "scheduler/pages.h"
 #include "scheduler/topology.h"
 
 namespace plumbcl::scheduler {
@@ -45,6 +47,43 @@ TEST(Topology, FollowsInterleavedNumbering) {
 
 TEST(Topology, LeavesAFewWorkersToTheSystem) {
   EXPECT_THAT(Topology(kServer).place(3, cpusFrom(16, 64)), testing::AllOf(testing::SizeIs(3), Each(cpusFrom(16, 64))));
+}
+
+// Each seat's first chunk, of a launch with a unit for each byte.
+std::vector<Range> firstChunks(unsigned seats, uint64_t units) {
+  std::vector<Range> chunks;
+  for (unsigned seat = 0; seat < seats; ++seat) {
+    Job job(seats);
+    Arena arena;
+    const auto body = [&](Range chunk, Arena&) {
+      if (chunks.size() == seat) chunks.push_back(chunk);
+    };
+    job.open({.count = units}, body);
+    job.work(seat, arena);
+  }
+  return chunks;
+}
+
+TEST(Pages, LieOnTheNodeOfTheWorkerThatStartsOnThem) {
+  constexpr size_t kBytes = size_t{1} << 30;
+  for (const auto& [machine, workers, nodes] :
+       {std::tuple(kServer, 128U, 4U), {"pack:2 numa:1 pu:6", 7, 2}, {"pack:8 numa:1 pu:16", 128, 8}}) {
+    const std::vector<Cpus> places = Topology(machine).place(workers, cpusFrom(0, workers));
+    const std::vector<Stretch> stretches = stretchesByNode(kBytes, places);
+    ASSERT_EQ(stretches.size(), nodes) << machine;
+    EXPECT_EQ(stretches.back().offset + stretches.back().bytes, kBytes);
+    const std::vector<Range> chunks = firstChunks(workers, kBytes);
+    for (unsigned worker = 0; worker < workers; ++worker) {
+      const Stretch& own = *std::ranges::find(stretches, places[worker], &Stretch::node);
+      EXPECT_GE(chunks[worker].begin, own.offset) << machine << ", worker " << worker;
+      EXPECT_LE(chunks[worker].end, own.offset + own.bytes) << machine << ", worker " << worker;
+    }
+  }
+}
+
+TEST(Pages, AreLeftToTheSystemWhenWorkersMayRunAnywhere) {
+  EXPECT_THAT(stretchesByNode(4096, Topology(kServer).place(3, cpusFrom(0, 128))),
+              ElementsAre(Stretch{0, 4096, cpusFrom(0, 128)}));
 }
 
 std::optional<unsigned> quotaWith(std::initializer_list<std::pair<const char*, const char*>> files) {
