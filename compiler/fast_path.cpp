@@ -3,6 +3,7 @@
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/analysis/waiting.h"
@@ -18,6 +19,8 @@
 #include "compiler/simplify/block_copies.h"
 #include "compiler/simplify/flatten.h"
 #include "compiler/simplify/global_ids.h"
+#include "compiler/simplify/interchange.h"
+#include "compiler/simplify/known_arguments.h"
 #include "compiler/simplify/launch_facts.h"
 #include "compiler/simplify/private_layout.h"
 #include "compiler/simplify/rounded_range.h"
@@ -31,8 +34,8 @@ namespace {
 // Until the split, LLVM takes the kernel for one thread's code. Only passes that keep the order of a barrier and the
 // accesses around it, and that keep the control flow near what was written, may run.
 constexpr StringLiteral kCleanKernel =
-    "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
-    "instsimplify,simplifycfg,loop-simplify";
+    "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify";
+constexpr StringLiteral kRotateLoops = "loop-mssa(loop-rotate,licm),instsimplify,simplifycfg,loop-simplify";
 constexpr StringLiteral kUnrollKernel =
     "loop(loop-unroll-full),sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce";
 constexpr StringLiteral kCleanRegion =
@@ -70,12 +73,40 @@ void orderAtomicsOfLocks(Function& kernel) {
   }
 }
 
-void simplifyKernel(Function& kernel, const protocol::VariantSpec& spec, LlvmPasses& passes, Remarks& remarks) {
-  applyLaunchFacts(kernel, spec.facts);
+// GPU code declares an index volatile to steer the register allocator. A variable that is set again may be a delay.
+void dropVolatilityOfConstants(Function& kernel) {
+  for (Instruction& variable : make_filter_range(kernel.getEntryBlock(), IsaPred<AllocaInst>)) {
+    const auto isAccess = [&](const User* user) {
+      return getLoadStorePointerOperand(user) == &variable || isa<LifetimeIntrinsic>(user);
+    };
+    if (!all_of(variable.users(), isAccess) || count_if(variable.users(), IsaPred<StoreInst>) != 1) continue;
+    for (User* user : variable.users()) {
+      if (auto* load = dyn_cast<LoadInst>(user)) load->setVolatile(false);
+      if (auto* store = dyn_cast<StoreInst>(user)) store->setVolatile(false);
+    }
+  }
+}
+
+void simplifyKernel(Function& kernel, const protocol::KernelInfo& info, const protocol::VariantSpec& spec,
+                    protocol::VariantInfo& variant, LlvmPasses& passes, Remarks& remarks) {
+  constexpr unsigned kMostUnrollRounds = 3;
+  const protocol::Facts& facts = spec.facts;
+  applyLaunchFacts(kernel, facts);
+  applyKnownArguments(kernel, info, facts, passes, remarks);
+  dropVolatilityOfConstants(kernel);
   orderAtomicsOfLocks(kernel);
   passes.run(kernel, kCleanKernel);
-  chooseLoopsToUnroll(kernel, passes, remarks);
-  passes.run(kernel, kUnrollKernel);
+  variant.hinges = findHinges(kernel, info, remarks);
+  if ((!info.sees_groups || facts.local_size[0] != 0) && interchangeGridLoops(kernel, facts, passes, remarks)) {
+    applyLaunchFacts(kernel, facts);
+    variant.wants_long_groups = !info.sees_groups;
+  }
+  passes.run(kernel, kRotateLoops);
+  bool again = true;
+  for (unsigned round = 0; again && round < kMostUnrollRounds; ++round) {
+    again = chooseLoopsToUnroll(kernel, passes, remarks);
+    passes.run(kernel, kUnrollKernel);
+  }
   removeRoundingLoop(kernel, spec, passes, remarks);
   expandBlockCopies(kernel);
 }
@@ -111,7 +142,7 @@ protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo
   markValueArgumentsConstant(kernel, info);
   flatten(kernel, passes);
   useWholeVectorUnit(kernel, machine);
-  simplifyKernel(kernel, spec, passes, remarks);
+  simplifyKernel(kernel, info, spec, variant, passes, remarks);
 
   Signature signature;
   Function& item = bindInputs(kernel, info, spec.facts, signature);
@@ -131,8 +162,7 @@ protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo
   for (const Region& region : regions.list) passes.run(*region.function, kCleanRegion);
 
   GroupLayout layout = chooseGroupLayout(regions, signature, info, spec.facts, remarks);
-  if (layout.fused)
-    layout.dimension = chooseVectorDimension(*regions.list.front().function, signature, unit, passes, remarks);
+  if (layout.fused) orientFusedGroups(layout, *regions.list.front().function, signature, unit, passes, remarks);
   const RegionContext context{signature, layout, spec, info.sub_group_size, unit, passes, remarks};
   const auto code =
       map_to_vector(regions.list, [&](const Region& region) { return buildRegionCode(*region.function, context); });

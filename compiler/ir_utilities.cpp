@@ -41,6 +41,16 @@ Function& cloneFunction(Function& original, const Twine& name) {
   return copy;
 }
 
+SmallVector<BasicBlock*> cloneBlocks(ArrayRef<BasicBlock*> blocks, ValueToValueMapTy& copies) {
+  SmallVector<BasicBlock*> cloned;
+  for (BasicBlock* block : blocks) {
+    cloned.push_back(CloneBasicBlock(block, copies, "", block->getParent()));
+    copies[block] = cloned.back();
+  }
+  remapInstructionsInBlocks(cloned, copies);
+  return cloned;
+}
+
 BasicBlock* createBlock(IRBuilderBase& builder, const Twine& name) {
   return BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace plumbcl::compiler {
 
@@ -14,6 +15,10 @@ llvm::Function& createSibling(llvm::Function& model, llvm::Type* result, const l
 
 // A copy that shares the original's debug scopes.
 llvm::Function& cloneFunction(llvm::Function& original, const llvm::Twine& name);
+
+// Copies blocks within their function. The copies use one another, and whatever `copies` maps already.
+llvm::SmallVector<llvm::BasicBlock*> cloneBlocks(llvm::ArrayRef<llvm::BasicBlock*> blocks,
+                                                 llvm::ValueToValueMapTy& copies);
 
 llvm::BasicBlock* createBlock(llvm::IRBuilderBase& builder, const llvm::Twine& name = "");
 

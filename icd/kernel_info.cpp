@@ -199,8 +199,8 @@ cl_int getLastLaunchReportPLUMBCL(cl_kernel handle, size_t size, void* value, si
   return entry([&] {
     const Ref<Kernel> kernel = lookup<Kernel>(handle);
     for (const Kernel::Instance& instance : kernel->instances()) {
-      if (const Variant* variant = instance.code->lastUsed()) {
-        return InfoWriter(size, value, size_ret).writeString(reportOn(instance.code->info(), variant->code()));
+      if (const MachineCode* code = instance.code->lastUsed()) {
+        return InfoWriter(size, value, size_ret).writeString(reportOn(instance.code->info(), *code));
       }
     }
     fail(CL_INVALID_OPERATION, "the kernel has not run");

@@ -13,6 +13,8 @@ using namespace llvm::PatternMatch;
 namespace plumbcl::compiler {
 namespace {
 
+constexpr StringLiteral kLikelyUniform = "plumb.likely_uniform";
+
 bool decidesExit(const Value& condition, const Loop& loop, unsigned depth = 0) {
   return any_of(condition.users(), [&](const User* user) {
     const auto* instruction = cast<Instruction>(user);
@@ -67,13 +69,8 @@ Shape likelyArithmetic(unsigned opcode, const Shape& left, const ConstantInt* ot
   }
 }
 
-}  // namespace
-
-unsigned guessedOperand(const Instruction& instruction, const Shapes& shapes) {
-  return shapes.of(instruction.getOperand(0)).isAffine() ? 0 : 1;
-}
-
-Shape likelyShape(const Instruction& instruction, const Shapes& shapes) {
+// For an instruction with an operand whose stride is small and known.
+Shape likelyAffineShape(const Instruction& instruction, const Shapes& shapes) {
   if (isa<SExtInst, ZExtInst>(instruction) && !instruction.getType()->isIntegerTy(64)) return Shape::varying();
   if (!isa<SExtInst, ZExtInst, ICmpInst, MinMaxIntrinsic, BinaryOperator>(instruction)) return Shape::varying();
   const unsigned index = isa<CastInst>(instruction) ? 0 : guessedOperand(instruction, shapes);
@@ -89,11 +86,47 @@ Shape likelyShape(const Instruction& instruction, const Shapes& shapes) {
   if (!shapes.of(other).isUniform()) return Shape::varying();
   const uint64_t span = std::abs(*shape.stride) * shapes.width();
   if (isa<BinaryOperator>(instruction)) {
-    if (index != 0 && !instruction.isCommutative()) return Shape::varying();
+    // A loop that tries one divisor or mask after another comes to one that is too small.
+    const Loop* loop = shapes.schedule().loops()[instruction.getParent()];
+    if ((index != 0 && !instruction.isCommutative()) || (loop != nullptr && !loop->isLoopInvariant(other)))
+      return Shape::varying();
     return likelyArithmetic(instruction.getOpcode(), shape, dyn_cast<ConstantInt>(other), span);
   }
   if (loopSweepsBoundary(instruction, affine, other, span, shapes.schedule().loops())) return Shape::varying();
   return isa<ICmpInst>(instruction) ? Shape::uniform() : shape;
+}
+
+}  // namespace
+
+unsigned guessedOperand(const Instruction& instruction, const Shapes& shapes) {
+  return shapes.of(instruction.getOperand(0)).isAffine() ? 0 : 1;
+}
+
+bool changesSteadily(const Value& value, const Shapes& shapes, unsigned depth) {
+  constexpr unsigned kMostDepth = 8;
+  if (!shapes.of(&value).isVarying()) return true;
+  const auto* instruction = dyn_cast<Instruction>(&value);
+  if (instruction == nullptr || depth == kMostDepth) return false;
+  const bool is_steady = isa<SExtInst, ZExtInst, TruncInst, MinMaxIntrinsic>(value) || isAddition(value) ||
+                         is_contained({Instruction::Sub, Instruction::Mul, Instruction::Shl}, instruction->getOpcode());
+  return is_steady && all_of(instruction->operand_values(),
+                             [&](const Value* operand) { return changesSteadily(*operand, shapes, depth + 1); });
+}
+
+void guessUniform(Instruction& instruction) {
+  instruction.setMetadata(kLikelyUniform, MDNode::get(instruction.getContext(), {}));
+}
+
+bool guessesAgreement(const Instruction& instruction, const Shapes& shapes) {
+  if (instruction.hasMetadata(kLikelyUniform)) return true;
+  const auto* test = dyn_cast<ICmpInst>(&instruction);
+  return test != nullptr && test->isRelational() && test->getOperand(0)->getType()->isIntegerTy() &&
+         shapes.schedule().loops()[test->getParent()] == nullptr && likelyAffineShape(*test, shapes).isVarying() &&
+         all_of(test->operand_values(), [&](const Value* operand) { return changesSteadily(*operand, shapes); });
+}
+
+Shape likelyShape(const Instruction& instruction, const Shapes& shapes) {
+  return guessesAgreement(instruction, shapes) ? Shape::uniform() : likelyAffineShape(instruction, shapes);
 }
 
 }  // namespace plumbcl::compiler

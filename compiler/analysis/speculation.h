@@ -8,7 +8,16 @@ namespace plumbcl::compiler {
 // Varying when there is no guess worth making.
 Shape likelyShape(const llvm::Instruction& instruction, const Shapes& shapes);
 
-// The operand that a guess follows from the first lane to the last: the first that is affine.
+// Whether the guess is that all lanes agree, which only a look at every lane can confirm.
+bool guessesAgreement(const llvm::Instruction& instruction, const Shapes& shapes);
+
+// Asks for that guess.
+void guessUniform(llvm::Instruction& instruction);
+
+// Whether the value is arithmetic on ids that runs one way along a row, so that few vectors straddle any given bound.
+bool changesSteadily(const llvm::Value& value, const Shapes& shapes, unsigned depth = 0);
+
+// The operand that any other guess follows from the first lane to the last: the first that is affine.
 unsigned guessedOperand(const llvm::Instruction& instruction, const Shapes& shapes);
 
 }  // namespace plumbcl::compiler

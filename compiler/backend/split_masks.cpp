@@ -148,10 +148,20 @@ class MaskSplitter {
     return builder_.CreateSelect(asCondition(condition), taken, other);
   }
 
+  // A comparison of bytes or shorts that chooses among their like needs no wider mask in between.
+  Value* selectNarrow(SelectInst& choice) {
+    auto* comparison = dyn_cast<ICmpInst>(choice.getCondition());
+    const unsigned bits = choice.getType()->getScalarSizeInBits();
+    if (comparison == nullptr || comparison->getOperand(0)->getType() != choice.getType() || (bits != 8 && bits != 16))
+      return nullptr;
+    return builder_.CreateSelect(builder_.Insert(comparison->clone()), choice.getTrueValue(), choice.getFalseValue());
+  }
+
   // Null for an instruction that is left whole.
   Value* consume(Instruction& user) {
     Value* first = user.getOperand(0);
     if (isa<SelectInst>(user)) {
+      if (Value* whole = selectNarrow(cast<SelectInst>(user))) return whole;
       return join(forEachPiece(first, [&](unsigned index) {
         Value* taken = slice(user.getOperand(1), index);
         Value* other = slice(user.getOperand(2), index);

@@ -184,7 +184,7 @@ class EntryBuilder {
     const auto toEdge = [&](unsigned dimension) { return builder_.CreateSub(num_groups_[dimension], ids[dimension]); };
     Value* across = minimum(builder_, minimum(builder_, toEdge(0), left), builder_.getInt64(kMostFusedGroups));
     const bool runs_down = kernel_.layout.dimension == 1;
-    if (!runs_down && kernel_.code.front().tile_rows == 0) return {across, one, one};
+    if (!runs_down && !kernel_.layout.in_columns && kernel_.code.front().tile_rows == 0) return {across, one, one};
     const uint64_t height = runs_down ? kHeightForVectors : kHeightForTiles;
     Value* wanted = builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt64(height - 1), local_size_[1]), one);
     Value* down = minimum(builder_, minimum(builder_, toEdge(1), builder_.CreateUDiv(left, across)), wanted);

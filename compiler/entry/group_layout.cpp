@@ -1,8 +1,12 @@
 #include "compiler/entry/group_layout.h"
 
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/IR/InstIterator.h>
+
 #include "compiler/ir_utilities.h"
 #include "compiler/simplify/addresses.h"
 #include "compiler/vectorize/cost.h"
+#include "compiler/vectorize/memory.h"
 
 using namespace llvm;
 
@@ -20,28 +24,46 @@ bool seesGroups(Function& region, const Signature& signature, const protocol::Ke
          });
 }
 
+// An access outside loops whose lanes are far apart, while its rows are not.
+Instruction* findCrossingAccess(Function& region, const Shapes& along, const Shapes& down) {
+  for (Instruction& access : instructions(region)) {
+    if (!isPlainAccess(access) || along.schedule().loops()[access.getParent()] != nullptr) continue;
+    if (patternOf(access, along) == AccessPattern::Strided && patternOf(access, down) == AccessPattern::Consecutive)
+      return &access;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
-unsigned chooseVectorDimension(Function& region, const Signature& signature, const VectorUnit& unit, LlvmPasses& passes,
-                               Remarks& remarks) {
-  constexpr StringLiteral kPass = "swap-dimensions";
-  if (!remarks.enabled(kPass) || signature.find(region, Input::of(Primitive::GlobalId, 1))->use_empty()) return 0;
+void orientFusedGroups(GroupLayout& layout, Function& region, const Signature& signature, const VectorUnit& unit,
+                       LlvmPasses& passes, Remarks& remarks) {
+  constexpr StringLiteral kSwap = "swap-dimensions";
+  constexpr StringLiteral kColumns = "walk-columns";
+  if (signature.find(region, Input::of(Primitive::GlobalId, 1))->use_empty()) return;
   Function& trial = cloneFunction(region, "trial");
+  const scope_exit discard([&] { trial.eraseFromParent(); });
   rootAddresses(trial);
   passes.run(trial, "adce");
   prepareForScheduling(trial, passes);
-  const auto costAlong = [&](unsigned dimension) {
+  const auto shapesAlong = [&](unsigned dimension) {
     const auto parameters = map_to_vector(signature.inputs, [&](const Input& input) {
       const bool advances = input == Input::of(Primitive::GlobalId, dimension) || input.kind == Input::Kind::Slot;
       return advances ? Shape::affine(1) : Shape::uniform();
     });
-    return memoryCost(Shapes(trial, parameters, {.width = unit.lanes(), .speculate = true}), unit);
+    return Shapes(trial, parameters, {.width = unit.lanes(), .speculate = true});
   };
+  const Shapes along = shapesAlong(0);
+  const Shapes down = shapesAlong(1);
   // Dimension 1 may turn out to be short, so it has to win clearly.
-  const bool swaps = 3 * costAlong(1) < costAlong(0);
-  trial.eraseFromParent();
-  if (swaps) remarks.applied(kPass, nullptr, "vectors lie along dimension 1, in which accesses are consecutive");
-  return swaps ? 1 : 0;
+  if (remarks.enabled(kSwap) && 3 * memoryCost(down, unit) < memoryCost(along, unit)) {
+    layout.dimension = 1;
+    remarks.applied(kSwap, nullptr, "vectors lie along dimension 1, in which accesses are consecutive");
+  } else if (const Instruction* access = findCrossingAccess(trial, along, down);
+             access != nullptr && remarks.enabled(kColumns)) {
+    layout.in_columns = true;
+    remarks.applied(kColumns, access, "a vector goes down several rows, which share this access's cache lines");
+  }
 }
 
 GroupLayout chooseGroupLayout(const Regions& regions, const Signature& signature, const protocol::KernelInfo& info,

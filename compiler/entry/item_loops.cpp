@@ -34,12 +34,14 @@ class ItemLoops {
     return builder_.CreateAdd(value, builder_.getInt32(amount), "", true, true);
   }
 
+  bool goesDownColumns() const { return code_.tile_rows != 0 || layout_.in_columns; }
+
   // Loops over the lowest `dimensions`, apart from those that emitRow() covers.
   void emitRows(unsigned dimensions) {
     if (dimensions == 0) return emitRow();
     const unsigned dimension = dimensions - 1;
     const bool is_covered =
-        dimension == layout_.dimension || (dimension == layout_.tileDimension() && code_.tile_rows != 0);
+        dimension == layout_.dimension || (dimension == layout_.tileDimension() && goesDownColumns());
     if (is_covered || box_.size[dimension] == builder_.getInt32(1)) return emitRows(dimension);
     emitLoop(builder_, builder_.getInt32(0), box_.size[dimension], [&](Value* id) {
       ids_[dimension] = id;
@@ -51,7 +53,7 @@ class ItemLoops {
   // At least one vector runs even when `limit_` is zero, so that the shared values get written.
   void emitRow() {
     BranchInst* repeat = emitLoop(builder_, builder_.getInt32(0), limit_, [&](Value* position) {
-      code_.tile_rows != 0 ? runColumn(position) : runStep(position);
+      goesDownColumns() ? runColumn(position) : runStep(position);
       return plus(position, code_.width());
     });
     describe(*repeat);
@@ -73,6 +75,7 @@ class ItemLoops {
   // Tiles go down a column, which keeps what the rows share in the cache.
   void runColumn(Value* position) {
     const unsigned down = layout_.tileDimension();
+    if (code_.tile_rows == 0) return runRows(position, builder_.getInt32(0), box_.size[down]);
     emitLoop(builder_, builder_.getInt32(0), box_.size[down], [&](Value* first) {
       Value* end = plus(first, code_.tile_rows);
       ids_[down] = first;
@@ -80,15 +83,17 @@ class ItemLoops {
       const auto refuse = [&] { return Values{builder_.getFalse()}; };
       Value* done =
           emitChoice(builder_, builder_.CreateICmpULE(end, box_.size[down]), tile, refuse, likely(builder_)).front();
-      const auto rowByRow = [&] {
-        emitLoop(builder_, first, minimum(builder_, end, box_.size[down]), [&](Value* row) {
-          ids_[down] = row;
-          runStep(position);
-          return plus(row, 1);
-        });
-      };
+      const auto rowByRow = [&] { runRows(position, first, minimum(builder_, end, box_.size[down])); };
       emitIf(builder_, builder_.CreateNot(done), rowByRow, unlikely(builder_));
       return end;
+    });
+  }
+
+  void runRows(Value* position, Value* first, Value* end) {
+    emitLoop(builder_, first, end, [&](Value* row) {
+      ids_[layout_.tileDimension()] = row;
+      runStep(position);
+      return plus(row, 1);
     });
   }
 

@@ -152,6 +152,8 @@ bool parseRun(std::string_view word, RunOptions& options) {
     options.executor = Executor::Reference;
   } else if (word == "-plumbcl-generic") {
     options.generic = true;
+  } else if (word == "-plumbcl-specialise") {
+    options.specialise_at_once = true;
   } else if (word == "-plumbcl-check-shapes") {
     options.tuning.check_shapes = true;
   } else if (word == "-plumbcl-mimic-avx512") {

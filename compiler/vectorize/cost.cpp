@@ -1,6 +1,7 @@
 #include "compiler/vectorize/cost.h"
 
-#include <bit>
+#include <llvm/ADT/SetVector.h>
+
 #include <cmath>
 
 #include "compiler/primitives.h"
@@ -18,15 +19,8 @@ constexpr StringLiteral kPass = "vectorize";
 // Of fetching a cache line, and of an iteration's wait for the floating-point result of the one before.
 constexpr double kLineCost = 8;
 constexpr double kRecurrenceCost = 3;
-
-double frequency(const Schedule::Step& step, const LoopInfo& loops) {
-  constexpr double kAssumedTrips = 16;
-  return step.is_rare ? 0 : std::pow(kAssumedTrips, std::min(loops.getLoopDepth(step.block), 4U));
-}
-
-bool diverges(const Loop& loop, const Schedule& schedule) {
-  return schedule.stepOf(loop.getHeader()).mask_source == schedule.indexOf(loop.getHeader());
-}
+// Of waiting for a load before the next can start.
+constexpr double kChaseCost = 8;
 
 bool isFree(const Instruction& instruction) {
   return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, TruncInst,
@@ -47,9 +41,8 @@ double ownCost(const Instruction& instruction) {
   return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) ? 2 : instruction.isAtomic() ? 4 : 1;
 }
 
-double accessCost(Instruction& access, const Shapes& shapes, double registers, Remarks& remarks) {
+double accessCost(Instruction& access, const Shapes& shapes, double registers) {
   Type* type = getLoadStoreType(&access);
-  const StringRef verb = isa<LoadInst>(access) ? "load" : "store";
   const double pieces =
       transposesWell(type) ? std::ceil(type->getPrimitiveSizeInBits() / 128.0) * 2 : componentTypes(type).size();
   switch (patternOf(access, shapes)) {
@@ -57,33 +50,60 @@ double accessCost(Instruction& access, const Shapes& shapes, double registers, R
     case AccessPattern::Consecutive: return registers;
     case AccessPattern::Reversed:
     case AccessPattern::Interleaved: return 4 * registers;
-    case AccessPattern::Strided:
-      if (!transposesWell(type))
-        remarks.missed(kPass, &access, "neighbouring work-items may " + verb + " far apart here");
-      return 1.25 * pieces * shapes.width();
-    case AccessPattern::Scattered:
-      remarks.missed(kPass, &access, "each work-item must " + verb + " at an address of its own here");
-      return 2 * pieces * shapes.width();
+    case AccessPattern::Strided: return 1.25 * pieces * shapes.width();
+    case AccessPattern::Scattered: return 2 * pieces * shapes.width();
   }
   llvm_unreachable("every pattern is handled");
 }
 
-double widenedCost(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit, Remarks& remarks) {
-  if (isFree(instruction) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return 0;
-  if (!shapes.of(&instruction).isVarying()) return 1;
-  if (runsPerLane(instruction, shapes)) {
-    if (instruction.mayWriteToMemory()) {
-      remarks.missed(kPass, &instruction,
-                     Twine(instruction.isAtomic() ? "an atomic operation" : "a call or volatile access") +
-                         " runs one work-item at a time");
+// Loads whose address comes from what an earlier iteration loaded, as on the way down a tree.
+unsigned chasedLoads(const Loop& loop) {
+  SmallSetVector<const Value*, 16> loaded;
+  for (const BasicBlock* block : loop.blocks())
+    loaded.insert_range(make_pointer_range(make_filter_range(*block, IsaPred<LoadInst>)));
+  const auto follow = [&](SmallSetVector<const Value*, 16>& values) {
+    for (size_t next = 0; next < values.size(); ++next) {
+      for (const User* user : values[next]->users()) {
+        if (loop.contains(cast<Instruction>(user))) values.insert(user);
+      }
     }
-    return (ownCost(instruction) + 1) * shapes.width();
+  };
+  follow(loaded);
+  SmallSetVector<const Value*, 16> carried;
+  for (const PHINode& phi : loop.getHeader()->phis()) {
+    if (loaded.contains(&phi)) carried.insert(&phi);
   }
-  const double registers = registersFor(valueType(instruction), shapes.width(), instruction.getDataLayout(), unit);
-  return isa<LoadInst, StoreInst>(instruction) ? accessCost(instruction, shapes, registers, remarks) : registers;
+  follow(carried);
+  return count_if(carried, IsaPred<LoadInst>);
 }
 
-// In a grid-stride loop, a work-item on its own would fetch a cache line for every element.
+void remarkIfCostly(Instruction& instruction, const Shapes& shapes, Remarks& remarks) {
+  if (runsPerLane(instruction, shapes)) {
+    if (!instruction.mayWriteToMemory()) return;
+    const StringRef what = instruction.isAtomic() ? "an atomic operation" : "a call or volatile access";
+    return remarks.missed(kPass, &instruction, what + " runs one work-item at a time");
+  }
+  if (!isPlainAccess(instruction)) return;
+  const StringRef verb = isa<LoadInst>(instruction) ? "load" : "store";
+  const AccessPattern pattern = patternOf(instruction, shapes);
+  if (pattern == AccessPattern::Scattered) {
+    remarks.missed(kPass, &instruction, "each work-item must " + verb + " at an address of its own here");
+  } else if (pattern == AccessPattern::Strided && !transposesWell(getLoadStoreType(&instruction))) {
+    remarks.missed(kPass, &instruction, "neighbouring work-items may " + verb + " far apart here");
+  }
+}
+
+}  // namespace
+
+double frequency(const Schedule::Step& step, const LoopInfo& loops) {
+  constexpr double kAssumedTrips = 16;
+  return step.is_rare ? 0 : std::pow(kAssumedTrips, std::min(loops.getLoopDepth(step.block), 4U));
+}
+
+bool diverges(const Loop& loop, const Schedule& schedule) {
+  return schedule.stepOf(loop.getHeader()).mask_source == schedule.indexOf(loop.getHeader());
+}
+
 bool sharesCacheLines(Instruction& access, const Loop& loop, const Shapes& shapes) {
   if (!isPlainAccess(access)) return false;
   const Value* pointer = getLoadStorePointerOperand(&access);
@@ -93,23 +113,23 @@ bool sharesCacheLines(Instruction& access, const Loop& loop, const Shapes& shape
          !loop.isLoopInvariant(rooted ? rooted->index : pointer);
 }
 
-// The most vector registers that a loop holds from one iteration to the next.
-double carriedRegisters(const Shapes& shapes, const VectorUnit& unit) {
-  double most = 0;
-  for (const Loop* loop : shapes.schedule().loops().getLoopsInPreorder()) {
-    double registers = 0;
-    for (const PHINode& phi : loop->getHeader()->phis()) {
-      if (shapes.of(&phi).isVarying())
-        registers += registersFor(phi.getType(), shapes.width(), phi.getDataLayout(), unit);
-    }
-    most = std::max(most, registers);
-  }
-  return most;
+double registersFor(const Instruction& value, const Shapes& shapes, const VectorUnit& unit) {
+  return shapes.of(&value).isVarying() ? registersFor(value.getType(), shapes.width(), value.getDataLayout(), unit) : 0;
 }
 
-size_t sizeOf(const Schedule& schedule) { return schedule.steps().front().block->getParent()->getInstructionCount(); }
+unsigned registersToCarry(const Loop& loop, const VectorUnit& unit) {
+  constexpr unsigned kForLoadedValues = 4;
+  const bool loads = any_of(loop.blocks(), [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
+  return unit.registers - (loads ? kForLoadedValues : 0);
+}
 
-}  // namespace
+double widenedCost(Instruction& instruction, const Shapes& shapes, const VectorUnit& unit) {
+  if (isFree(instruction) || isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction)) return 0;
+  if (!shapes.of(&instruction).isVarying()) return 1;
+  if (runsPerLane(instruction, shapes)) return (ownCost(instruction) + 1) * shapes.width();
+  const double registers = registersFor(valueType(instruction), shapes.width(), instruction.getDataLayout(), unit);
+  return isa<LoadInst, StoreInst>(instruction) ? accessCost(instruction, shapes, registers) : registers;
+}
 
 double scalarCost(Function& region, const VectorUnit& unit) {
   const Schedule schedule(region);
@@ -118,6 +138,8 @@ double scalarCost(Function& region, const VectorUnit& unit) {
     const auto isReal = [](const PHINode& phi) { return phi.getType()->isFPOrFPVectorTy(); };
     if (schedule.loops().isLoopHeader(step.block) && any_of(step.block->phis(), isReal))
       total += frequency(step, schedule.loops()) * kRecurrenceCost;
+    if (schedule.loops().isLoopHeader(step.block))
+      total += frequency(step, schedule.loops()) * kChaseCost * chasedLoads(*schedule.loops()[step.block]);
     for (const Instruction& instruction : make_filter_range(*step.block, std::not_fn(isFree))) {
       const double registers = registersFor(valueType(instruction), 1, region.getDataLayout(), unit);
       total += frequency(step, schedule.loops()) * ownCost(instruction) * registers;
@@ -135,9 +157,11 @@ double vectorCost(const Shapes& shapes, const VectorUnit& unit, Remarks& remarks
     // Lanes that have left a loop still pay for it.
     const double waste = loop != nullptr && diverges(*loop, schedule) ? 2 : 1;
     for (Instruction& instruction : *step.block) {
+      remarkIfCostly(instruction, shapes, remarks);
+      // In a grid-stride loop, a work-item on its own would fetch a cache line for every element.
       const double gain =
           loop != nullptr && sharesCacheLines(instruction, *loop, shapes) ? kLineCost * shapes.width() : 0;
-      total += frequency(step, schedule.loops()) * (waste * widenedCost(instruction, shapes, unit, remarks) - gain);
+      total += frequency(step, schedule.loops()) * (waste * widenedCost(instruction, shapes, unit) - gain);
     }
   }
   return total / shapes.width();
@@ -156,31 +180,6 @@ double memoryCost(const Shapes& shapes, const VectorUnit& unit) {
     }
   }
   return total;
-}
-
-unsigned chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
-  constexpr size_t kLongRegion = 2000;
-  const Schedule& schedule = shapes.schedule();
-  size_t scattered = 0;
-  for (const Schedule::Step& step : schedule.steps()) {
-    scattered += count_if(*step.block, [&](Instruction& access) {
-      return isPlainAccess(access) && patternOf(access, shapes) >= AccessPattern::Strided;
-    });
-  }
-  const double carried = carriedRegisters(shapes, unit);
-  if (sizeOf(schedule) > kLongRegion || scattered > 8 || carried > unit.registers / 2.0) return 1;
-  // The longest-running lane sets the time of a divergent loop, and more lanes make that longer.
-  const bool thins_out =
-      any_of(schedule.loops().getLoopsInPreorder(), [&](const Loop* loop) { return diverges(*loop, schedule); });
-  return thins_out || scattered != 0 || carried > unit.registers / 5.0 ? 2 : 4;
-}
-
-unsigned chooseTileRows(const Shapes& shapes, const VectorUnit& unit, unsigned width) {
-  constexpr size_t kLongRegion = 400;
-  constexpr unsigned kMostRows = 4;
-  if (sizeOf(shapes.schedule()) > kLongRegion) return 1;
-  const double per_row = std::max(carriedRegisters(shapes, unit), 1.0) * width / shapes.width();
-  return std::bit_floor(std::clamp<unsigned>(unit.registers / 2.0 / per_row, 1, kMostRows));
 }
 
 }  // namespace plumbcl::compiler

@@ -20,17 +20,23 @@ Value* quotientThroughReals(LaneBuilder& builder, BinaryOperator& division, bool
   Value* left = division.getOperand(0);
   Value* right = division.getOperand(1);
   Value* dividend = toReal(left, builder.vectorOf(left));
+  Value* half = ConstantFP::get(dividend->getType(), 0.5);
+  const bool may_be_huge = !is_signed && !is_short && !isPositive(left);
+  if (may_be_huge || builder.shapes.of(right).isUniform())
+    dividend = builder.CreateFAdd(dividend, is_signed ? builder.CreateCopySign(half, dividend) : half);
   Value* quotient = nullptr;
   if (builder.shapes.of(right).isUniform()) {
     Value* reciprocal = builder.CreateFDiv(ConstantFP::get(real, 1), toReal(right, builder.baseOf(right)));
-    Value* half = ConstantFP::get(dividend->getType(), 0.5);
-    if (is_signed) half = builder.CreateCopySign(half, dividend);
-    quotient = builder.CreateFMul(builder.CreateFAdd(dividend, half), builder.splat(reciprocal));
+    quotient = builder.CreateFMul(dividend, builder.splat(reciprocal));
   } else {
     quotient = builder.CreateFDiv(dividend, toReal(right, builder.vectorOf(right)));
   }
   Type* type = builder.wide(division.getType());
-  return is_signed || isPositive(left) ? builder.CreateFPToSI(quotient, type) : builder.CreateFPToUI(quotient, type);
+  if (!may_be_huge)
+    return builder.CreateTrunc(builder.CreateFPToSI(quotient, builder.wide(builder.getInt32Ty())), type);
+  // There is no quick conversion to unsigned, but adding 1.5 * 2^52 leaves the nearest whole number in the low bits.
+  Value* whole = builder.CreateFAdd(builder.CreateFSub(quotient, half), ConstantFP::get(half->getType(), 0x1.8p52));
+  return builder.CreateTrunc(builder.CreateBitCast(whole, builder.wide(builder.getInt64Ty())), type);
 }
 
 }  // namespace

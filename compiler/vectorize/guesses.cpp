@@ -3,6 +3,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/analysis/speculation.h"
+#include "compiler/vectorize/widen.h"
 
 using namespace llvm;
 
@@ -111,8 +112,23 @@ class GuessEmitter {
   Value* span_;
 };
 
+Guess checkAgreement(LaneBuilder& builder, Instruction& instruction) {
+  Value* values = builder.CreateFreeze(widenAsVarying(builder, instruction).front());
+  if (values->getType()->isIntOrIntVectorTy(1)) {
+    Value* some_hold = builder.any(builder.whereActive(values));
+    return {builder.CreateXor(some_hold, builder.any(builder.whereActive(builder.CreateNot(values)))),
+            {.base = some_hold}};
+  }
+  Value* first = builder.CreateExtractElement(values, builder.firstActive());
+  Value* strays = builder.whereActive(builder.CreateICmpNE(values, builder.splat(first)));
+  return {builder.CreateNot(builder.any(strays)), {.base = first}};
+}
+
 }  // namespace
 
-Guess widenGuess(LaneBuilder& builder, Instruction& instruction) { return GuessEmitter(builder, instruction).emit(); }
+Guess widenGuess(LaneBuilder& builder, Instruction& instruction) {
+  if (guessesAgreement(instruction, builder.shapes)) return checkAgreement(builder, instruction);
+  return GuessEmitter(builder, instruction).emit();
+}
 
 }  // namespace plumbcl::compiler

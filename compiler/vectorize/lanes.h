@@ -33,6 +33,7 @@ class LaneBuilder : public llvm::IRBuilder<> {
   llvm::Value* mask = nullptr;
   // A store within a margin may be a load, a select and a store of the whole vector.
   bool may_blend_stores = true;
+  unsigned prefetch_ahead = 0;
 
   // These take values of the scalar function.
   void define(const llvm::Value& scalar, Lanes lanes) { values_[&scalar] = std::move(lanes); }

@@ -38,6 +38,7 @@ class Linearizer {
         mask_type_(builder_.wide(builder_.getInt1Ty())),
         blocks_(schedule_.steps().size()) {
     builder_.may_blend_stores = !options.for_tile;
+    builder_.prefetch_ahead = options.prefetch_ahead;
     for (auto [scalar, parameter] : zip(region.args(), wide.args())) {
       const Shape shape = shapes.of(&scalar);
       Value* stride = shape.isAffine() ? ConstantInt::get(scalar.getType(), *shape.stride) : nullptr;

@@ -19,6 +19,8 @@ struct WideningOptions {
   bool check = false;
   // Rows will take turns instruction by instruction, so one may store between another's load and store.
   bool for_tile = false;
+  // Consecutive global accesses also fetch the lines that lie so many work-items further along; none when zero.
+  unsigned prefetch_ahead = 0;
 };
 
 // A varying parameter becomes a vector, and any other is its base. The function returns false, having done nothing,

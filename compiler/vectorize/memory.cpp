@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "compiler/primitives.h"
 #include "compiler/simplify/addresses.h"
 #include "compiler/vectorize/transpose.h"
 
@@ -88,7 +89,20 @@ class Access {
     return store(builder_.putTogether(type_, parts), builder_.baseOf(pointer_));
   }
 
+  // A prefetch cannot fault, so it may point past the buffer.
+  void prefetch(Value* first) {
+    constexpr int64_t kLineBytes = 64;
+    if (builder_.prefetch_ahead == 0 || pointer_->getType()->getPointerAddressSpace() != kGlobal) return;
+    const int64_t ahead = std::max(builder_.prefetch_ahead * element_bytes_, kLineBytes);
+    for (int64_t offset = 0; offset < builder_.width * element_bytes_; offset += kLineBytes) {
+      builder_.CreateIntrinsic(Intrinsic::prefetch, {first->getType()},
+                               {advance(first, ahead + offset), /*read*/ builder_.getInt32(0),
+                                /*into L2*/ builder_.getInt32(2), /*data*/ builder_.getInt32(1)});
+    }
+  }
+
   Values consecutive(Value* first) {
+    prefetch(first);
     Type* type = builder_.wide(element_);
     const auto plain = [&] { return isLoad() ? Values{load(type, first)} : store(stored_.front(), first); };
     const auto masked = [&]() -> Values {

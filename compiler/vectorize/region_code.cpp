@@ -11,9 +11,13 @@
 #include "compiler/simplify/addresses.h"
 #include "compiler/vectorize/bundle.h"
 #include "compiler/vectorize/cost.h"
+#include "compiler/vectorize/fission.h"
+#include "compiler/vectorize/interleave.h"
 #include "compiler/vectorize/linearize.h"
+#include "compiler/vectorize/prefetch.h"
 #include "compiler/vectorize/row_tiles.h"
 #include "compiler/vectorize/row_walks.h"
+#include "compiler/vectorize/trip_counts.h"
 
 using namespace llvm;
 
@@ -22,6 +26,7 @@ namespace {
 
 constexpr StringLiteral kPass = "vectorize";
 constexpr unsigned kNarrowest = 4;
+constexpr unsigned kWidestPartial = 32;
 // Above this many instructions, a second version of a region costs more to compile than it is likely to save.
 constexpr unsigned kMostVersionedInstructions = 6000;
 
@@ -47,7 +52,7 @@ class RegionCompiler {
       code_.spans_rows =
           layout_.items == 0 || (layout_.row_length % fixed_width_ != 0 && layout_.row_length != layout_.items);
     } else {
-      fixed_width_ = std::min(std::bit_floor(context_.spec.tuning.width), 64U);
+      fixed_width_ = std::min<unsigned>(std::bit_floor(context_.spec.tuning.width), kPlumbItemGranule);
       code_.spans_rows = layout_.row_length < kNarrowest && layout_.row_length != layout_.items;
       if (!code_.spans_rows && !layout_.fused && !layout_.has_gaps) {
         code_.active_items = findActiveItems(region_, context_.signature, layout_.dimension, remarks_);
@@ -84,8 +89,12 @@ class RegionCompiler {
       if (wide == 0 && !walks_rows_ && cost > scalarCost(region_, context_.unit)) {
         return scalar(start_, "vectors of work-items would be slower than one at a time");
       }
-      if (wide == 0) wide = narrow * interleave(shapes, narrow);
-      if (fixed_width_ == 0 && tryTile(source, shapes, std::min(wide, 2 * narrow))) wide = code_.tile.width;
+      if (wide == 0) {
+        const Interleave chosen = interleave(shapes, narrow);
+        wide = narrow * chosen.vectors;
+        if (tryTile(source, shapes, std::min(wide, 2 * narrow))) wide = code_.tile.width;
+        narrow = std::min({narrow * chosen.for_free, wide, kWidestPartial});
+      }
     }
 
     const bool has_tail = length_ == 0 || length_ % narrow != 0 || layout_.has_gaps;
@@ -124,12 +133,15 @@ class RegionCompiler {
     return true;
   }
 
-  unsigned interleave(const Shapes& shapes, unsigned narrow) {
+  Interleave interleave(const Shapes& shapes, unsigned narrow) {
     constexpr StringLiteral kInterleave = "interleave";
-    unsigned count = remarks_.enabled(kInterleave) ? chooseInterleave(shapes, context_.unit) : 1;
-    while (count > 1 && length_ % (count * narrow) > length_ / 4) count /= 2;
+    // More lanes in rows of their own would push each other out of the cache.
+    if (!remarks_.enabled(kInterleave) || layout_.in_columns) return {};
+    Interleave chosen = chooseInterleave(shapes, context_.unit);
+    unsigned& count = chosen.vectors;
+    while (count > 1 && (count * narrow > kPlumbItemGranule || length_ % (count * narrow) > length_ / 4)) count /= 2;
     if (count > 1) remarks_.applied(kInterleave, start_, Twine(count) + " vectors run side by side");
-    return count;
+    return chosen;
   }
 
   // A copy with only scalar arithmetic and rooted addresses, which no later clean-up may disturb.
@@ -144,8 +156,12 @@ class RegionCompiler {
       prepareForScheduling(source, context_.passes);
     };
     normalise();
-    walks_rows_ = unrollRowWalks(source, analyse(source, width, true), context_.passes, remarks_);
-    if (walks_rows_) normalise();
+    if (!LoopInfo(DominatorTree(source)).empty()) {
+      if (countTrips(source, analyse(source, width, true), context_.passes, remarks_)) normalise();
+      if (splitCrowdedLoops(analyse(source, width, true), context_.unit, remarks_)) normalise();
+      walks_rows_ = unrollRowWalks(source, analyse(source, width, true), context_.passes, remarks_);
+      if (walks_rows_) normalise();
+    }
     bundleAccesses(source, analyse(source, width, true), remarks_);
     context_.passes.run(source, "instsimplify,dce,lcssa");
     return source;
@@ -178,6 +194,7 @@ class RegionCompiler {
       }
     }
     options.check = context_.spec.tuning.check_shapes;
+    if (!options.for_tile) options.prefetch_ahead = choosePrefetchDistance(shapes, layout_, remarks_);
     return {&widenRegion(source, shapes, context_.unit, options), width, options.masked, shapes.speculates()};
   }
 

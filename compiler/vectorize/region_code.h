@@ -18,6 +18,8 @@ struct GroupLayout {
   bool has_gaps = false;
   // Rows, and so vectors, lie along this dimension. Unless groups are fused, those below it have size 1.
   unsigned dimension = 0;
+  // A vector goes down several rows before the next one starts, since some accesses are consecutive that way.
+  bool in_columns = false;
   // Zero when known only at run time.
   uint32_t row_length = 0;
   uint32_t items = 0;

@@ -42,10 +42,11 @@ struct PlumbImage {
   plumb_u64 pitch[3];
   // 1 along an axis that the image lacks.
   int size[3];
-  plumb_u32 layout;
   plumb_u32 channel_order;
-  plumb_u32 channel_type;
-  plumb_u32 channel_bytes;
+  // From here to the end of `channel_of` is the PlumbFormat, eight bytes on which a kernel may be specialised.
+  plumb_u8 layout;
+  plumb_u8 channel_bytes;
+  unsigned short channel_type;
   // The channel that holds red, green, blue and alpha, or kPlumbNoChannel.
   plumb_u8 channel_of[4];
   // Null unless red, green and blue are stored as sRGB.

@@ -62,39 +62,46 @@ HELPER uint encodeSrgb(float linear, const __global struct PlumbSrgbTables* tabl
   return code;
 }
 
+// The compiler inlines the rest once it knows the image's format.
+
+SLOW_PATH uint loadComponent(Image image, const __global uchar* pixel, uint channel, bool is_colour, uint missing) {
+  if (channel == kPlumbNoChannel) return missing;
+  const uint bytes = image->channel_bytes;
+  const __global uchar* from = pixel + channel * bytes;
+  const uint bits = bytes == 1 ? *from : bytes == 2 ? *(__global HalfWord*)from : *(__global Word*)from;
+  const bool is_srgb = is_colour && bytes == 1 && image->srgb;
+  return is_srgb ? AS(uint, image->srgb->to_linear[bits]) : decodeChannel(bits, image->channel_type);
+}
+
 // A missing alpha is `opaque`.
 SLOW_PATH uint4 loadGeneral(Image image, int x, int y, int z, uint opaque) {
   const __global uchar* pixel = pixelAnywhere(image, x, y, z);
+#define COMPONENT(index, missing) loadComponent(image, pixel, image->channel_of[index], index < 3, missing)
+  return (uint4)(COMPONENT(0, 0), COMPONENT(1, 0), COMPONENT(2, 0), COMPONENT(3, opaque));
+#undef COMPONENT
+}
+
+SLOW_PATH void storeComponent(Image image, __global uchar* pixel, uint channel, bool is_colour, uint word) {
   const uint bytes = image->channel_bytes;
-  uint4 colour = (uint4)(0, 0, 0, opaque);
-#pragma nounroll
-  for (int component = 0; component < 4; ++component) {
-    if (image->channel_of[component] == kPlumbNoChannel) continue;
-    const __global uchar* from = pixel + image->channel_of[component] * bytes;
-    const uint bits = bytes == 1 ? *from : bytes == 2 ? *(__global HalfWord*)from : *(__global Word*)from;
-    const bool is_srgb = image->srgb && component < 3;
-    colour[component] = is_srgb ? AS(uint, image->srgb->to_linear[bits]) : decodeChannel(bits, image->channel_type);
+  const bool is_srgb = is_colour && bytes == 1 && image->srgb;
+  const uint bits = is_srgb ? encodeSrgb(AS(float, word), image->srgb) : encodeChannel(word, image->channel_type);
+  __global uchar* to = pixel + channel * bytes;
+  if (bytes == 1) {
+    *to = bits;
+  } else if (bytes == 2) {
+    *(__global HalfWord*)to = bits;
+  } else {
+    *(__global Word*)to = bits;
   }
-  return colour;
 }
 
 SLOW_PATH void storeGeneral(Image image, int x, int y, int z, uint4 colour) {
   __global uchar* pixel = pixelAnywhere(image, x, y, z);
-  const uint bytes = image->channel_bytes;
-#pragma nounroll
+#pragma unroll
   for (int component = 0; component < 4; ++component) {
     const uint channel = image->channel_of[component];
     // The one channel of luminance and intensity takes red.
     if (channel == kPlumbNoChannel || (component > 0 && channel == image->channel_of[0])) continue;
-    const uint bits = image->srgb && component < 3 ? encodeSrgb(AS(float, colour[component]), image->srgb)
-                                                   : encodeChannel(colour[component], image->channel_type);
-    __global uchar* to = pixel + channel * bytes;
-    if (bytes == 1) {
-      *to = bits;
-    } else if (bytes == 2) {
-      *(__global HalfWord*)to = bits;
-    } else {
-      *(__global Word*)to = bits;
-    }
+    storeComponent(image, pixel, channel, component < 3, colour[component]);
   }
 }

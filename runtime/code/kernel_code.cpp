@@ -1,5 +1,6 @@
 #include "runtime/code/kernel_code.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -21,7 +22,8 @@ constexpr unsigned kMaxRetriesOfFallback = 3;
 bool holds(const Facts& assumed, const Facts& facts) {
   return (assumed.local_size[0] == 0 || assumed.local_size == facts.local_size) &&
          (!assumed.no_global_offset || facts.no_global_offset) && (!assumed.small_range || facts.small_range) &&
-         (!assumed.small_buffers || facts.small_buffers) && (!assumed.disjoint_buffers || facts.disjoint_buffers);
+         (!assumed.small_buffers || facts.small_buffers) && (!assumed.disjoint_buffers || facts.disjoint_buffers) &&
+         std::ranges::includes(facts.arguments, assumed.arguments);
 }
 
 // Greater is faster.
@@ -154,8 +156,23 @@ Variant& KernelCode::use(const Choice& choice) {
   if (!variant->code().function) {
     fail(CL_OUT_OF_RESOURCES, "kernel " + info_.name + " could not be compiled: " + variant->code().failure);
   }
-  if (last_used_.load(std::memory_order_relaxed) != variant) last_used_.store(variant, std::memory_order_release);
+  noteUsed(variant->code());
   return *variant;
+}
+
+void KernelCode::specialise(const Variant& variant, Specialisations::Version& version, uint64_t stack_bytes) const {
+  Facts facts = variant.facts();
+  facts.arguments = version.values;
+  compileInBackground(&version, [self = shared_from_this(), facts, &version, stack_bytes] {
+    if (version.is_ready) return;
+    try {
+      std::construct_at(&version.code, self->inspect(facts));
+    } catch (const std::exception&) {
+      return;
+    }
+    const MachineCode& code = version.code;
+    version.is_ready = code.function && code.failure.empty() && code.info.stack_bytes <= stack_bytes;
+  });
 }
 
 MachineCode KernelCode::inspect(const Facts& launch_facts) const {

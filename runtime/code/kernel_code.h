@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "runtime/code/code_source.h"
+#include "runtime/code/specialisations.h"
 #include "scheduler/parallel.h"
 #include "scheduler/task.h"
 
@@ -28,6 +29,7 @@ class Variant {
   // Only when it is ready.
   const MachineCode& code() const { return code_; }
   scheduler::Pace& pace() { return pace_; }
+  Specialisations& specialisations() { return specialisations_; }
   // A launch with these facts has run on another variant.
   void noteMissed(uint64_t nanoseconds) { nanoseconds_elsewhere_.fetch_add(nanoseconds, std::memory_order_relaxed); }
   // Finishes when it becomes ready.
@@ -46,6 +48,7 @@ class Variant {
   std::atomic<uint64_t> nanoseconds_elsewhere_{0};
   std::shared_ptr<scheduler::Task> compilation_ = std::make_shared<scheduler::Task>();
   MachineCode code_;
+  Specialisations specialisations_;
   scheduler::Pace pace_;
   // The failed try that this one replaces, which the kernel owns, and how many went before.
   Variant* replaced_ = nullptr;
@@ -77,7 +80,15 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   // CL_OUT_OF_RESOURCES if the kernel could not be compiled.
   Variant& use(const Choice& choice);
   // Null before the first launch.
-  const Variant* lastUsed() const { return last_used_.load(std::memory_order_acquire); }
+  const MachineCode* lastUsed() const { return last_used_.load(std::memory_order_acquire); }
+  void noteUsed(const MachineCode& code) const {
+    if (last_used_.load(std::memory_order_relaxed) != &code) last_used_.store(&code, std::memory_order_release);
+  }
+
+  // Has the version's code made in the background. It is dropped if it would need more than `stack_bytes`.
+  void specialise(const Variant& variant, Specialisations::Version& version, uint64_t stack_bytes) const;
+  // Whether launches are to state the values of all their arguments as facts.
+  bool specialisesAtOnce() const { return source_->options().specialise_at_once; }
 
   // What a first launch with these facts would get. It changes nothing for launches, apart from warming the cache.
   MachineCode inspect(const protocol::Facts& launch_facts) const;
@@ -102,7 +113,7 @@ class KernelCode : public std::enable_shared_from_this<KernelCode> {
   // Owned, and filled from the front.
   std::array<std::atomic<Variant*>, kMaxVariants + kReservedVariants> variants_{};
   std::atomic<unsigned> background_compiles_{0};
-  std::atomic<const Variant*> last_used_{nullptr};
+  mutable std::atomic<const MachineCode*> last_used_{nullptr};
 };
 
 }  // namespace plumbcl::runtime

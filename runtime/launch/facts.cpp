@@ -1,6 +1,11 @@
 #include "runtime/launch/facts.h"
 
+#include <cstddef>
+#include <cstring>
 #include <functional>
+#include <optional>
+
+#include "kernel-lib/abi/image.h"
 
 namespace plumbcl::runtime {
 namespace {
@@ -9,6 +14,20 @@ using protocol::ArgumentKind;
 
 bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
   return std::less()(a.data(), b.data() + b.size()) && std::less()(b.data(), a.data() + a.size());
+}
+
+std::optional<uint64_t> bitsOf(const protocol::ArgumentInfo& parameter, const BoundArgument& argument) {
+  if (parameter.kind == ArgumentKind::Sampler) return argument.word;
+  const auto* bytes = reinterpret_cast<const std::byte*>(argument.word);
+  uint64_t bits = 0;
+  if (parameter.kind == ArgumentKind::Image) {
+    std::memcpy(&bits, bytes + offsetof(PlumbImage, layout), sizeof bits);
+  } else if (parameter.kind == ArgumentKind::Value && parameter.passing <= protocol::Passing::Int64) {
+    std::memcpy(&bits, bytes, parameter.size);
+  } else {
+    return std::nullopt;
+  }
+  return bits;
 }
 
 void addArgumentFacts(const protocol::KernelInfo& kernel, std::span<const BoundArgument> arguments,
@@ -43,6 +62,27 @@ protocol::Facts launchFacts(const protocol::KernelInfo& kernel, const NDRange& r
   }
   addArgumentFacts(kernel, arguments, facts);
   return facts;
+}
+
+std::vector<protocol::KnownArgument> hingeValues(const protocol::KernelInfo& kernel,
+                                                 std::span<const protocol::Hinge> hinges,
+                                                 std::span<const BoundArgument> arguments) {
+  std::vector<protocol::KnownArgument> values;
+  for (const auto& [index, up_to] : hinges) {
+    const std::optional<uint64_t> bits = bitsOf(kernel.arguments[index], arguments[index]);
+    if (bits && *bits <= up_to) values.push_back({index, *bits});
+  }
+  return values;
+}
+
+std::vector<protocol::KnownArgument> allValues(const protocol::KernelInfo& kernel,
+                                               std::span<const BoundArgument> arguments) {
+  std::vector<protocol::KnownArgument> values;
+  for (uint32_t index = 0; index < arguments.size(); ++index) {
+    if (const std::optional<uint64_t> bits = bitsOf(kernel.arguments[index], arguments[index]))
+      values.push_back({index, *bits});
+  }
+  return values;
 }
 
 }  // namespace plumbcl::runtime

@@ -14,4 +14,13 @@ namespace plumbcl::runtime {
 protocol::Facts launchFacts(const protocol::KernelInfo& kernel, const NDRange& range,
                             std::span<const BoundArgument> arguments);
 
+// The values of those hinges that are small enough to be worth knowing.
+std::vector<protocol::KnownArgument> hingeValues(const protocol::KernelInfo& kernel,
+                                                 std::span<const protocol::Hinge> hinges,
+                                                 std::span<const BoundArgument> arguments);
+
+// Of every argument that code can be specialised on.
+std::vector<protocol::KnownArgument> allValues(const protocol::KernelInfo& kernel,
+                                               std::span<const BoundArgument> arguments);
+
 }  // namespace plumbcl::runtime

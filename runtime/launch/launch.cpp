@@ -1,10 +1,12 @@
 #include "runtime/launch/launch.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/launch/execution.h"
 #include "runtime/launch/facts.h"
 #include "runtime/launch/printf.h"
+#include "runtime/platform.h"
 #include "runtime/profile.h"
 #include "scheduler/thread.h"
 
@@ -23,6 +25,28 @@ bool suitsAnyThread(const Variant& variant) {
          variant.code().info.stack_bytes <= kBorrowedStackBytes;
 }
 
+// Enough groups for every core to have several, and otherwise as long as they can be.
+Sizes longGroups(const NDRange& range) {
+  static const uint64_t units = Platform::instance().devices().front()->computeUnits();
+  return {
+      std::clamp<uint64_t>(std::bit_floor(range.global[0] / (4 * units)), kPlumbItemGranule, kPlumbMaxWorkGroupSize), 1,
+      1};
+}
+
+// Runs the code that suits the values of its hinges, and counts the time towards making some.
+void runSpecialised(const KernelCode& code, Variant& variant, const Execution& general) {
+  KnownArguments values = hingeValues(general.kernel, general.code.info.hinges, general.arguments);
+  if (values.empty()) return runOptimised(general);
+  const MachineCode* special = variant.specialisations().find(values);
+  if (special != nullptr) code.noteUsed(*special);
+  const uint64_t start = scheduler::nanoseconds();
+  runOptimised(
+      {general.kernel, special != nullptr ? *special : general.code, general.launch, general.arguments, general.pace});
+  if (auto* wanted = variant.specialisations().note(std::move(values), scheduler::nanoseconds() - start)) {
+    code.specialise(variant, *wanted, std::max(general.code.info.stack_bytes, kBorrowedStackBytes));
+  }
+}
+
 void execute(const KernelCode& code, Variant& variant, const NDRange& range, std::span<const BoundArgument> arguments,
              std::byte* variables) {
   PlumbLaunch launch{
@@ -30,15 +54,17 @@ void execute(const KernelCode& code, Variant& variant, const NDRange& range, std
   launch.seed = code.options().seed;
   std::ranges::copy(range.global, launch.global_size);
   std::ranges::copy(range.offset, launch.global_offset);
-  std::ranges::copy(range.local, launch.enqueued_local_size);
-  std::ranges::copy(range.groups(), launch.num_groups);
+  NDRange grouped = range;
+  if (variant.code().info.wants_long_groups) grouped.local = longGroups(range);
+  std::ranges::copy(grouped.local, launch.enqueued_local_size);
+  std::ranges::copy(grouped.groups(), launch.num_groups);
 
   const Execution execution{code.info(), variant.code(), launch, arguments, variant.pace()};
   const bool is_reference = variant.code().executor == protocol::Executor::Reference;
   if (is_reference) return code.options().freedoms.order ? runShuffled(execution) : runReference(execution);
   require(variant.code().info.stack_bytes <= scheduler::kThreadStackBytes / 2, CL_OUT_OF_RESOURCES,
           "the kernel needs more stack than a worker has");
-  runOptimised(execution);
+  runSpecialised(code, variant, execution);
 }
 
 void checkResources(const Kernel& kernel, const Kernel::Instance& instance, const NDRange& range) {
@@ -63,7 +89,9 @@ Launch::Launch(cl_command_type type, const Kernel& kernel, const Kernel::Instanc
   checkResources(kernel, instance, range);
   if (range.empty()) return;
 
-  choice_ = code_.choose(launchFacts(code_.info(), range, arguments_));
+  protocol::Facts facts = launchFacts(code_.info(), range, arguments_);
+  if (code_.specialisesAtOnce()) facts.arguments = allValues(code_.info(), arguments_);
+  choice_ = code_.choose(facts);
   needs_worker_stack_ = !suitsAnyThread(*choice_.usable);
   if (!choice_.usable->isReady()) waits.push_back(choice_.usable->compilation());
   if (KernelCode* initialiser = executable_->pendingInitialiser()) {

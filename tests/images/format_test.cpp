@@ -64,7 +64,7 @@ std::vector<Colour> awkwardColours(const Format& format) {
 
 class ImageFormats : public testing::TestWithParam<std::string> {
  protected:
-  const Program program_{kSource, GetParam()};
+  Program program_{kSource, GetParam()};
 
   std::vector<cl_uint4> read(const std::string& suffix, const HostImage& image) const {
     const Buffer<cl_uint4> out(image.size()[0]);
@@ -85,6 +85,24 @@ class ImageFormats : public testing::TestWithParam<std::string> {
 };
 
 INSTANTIATE_TEST_SUITE_P(BothExecutors, ImageFormats, testing::ValuesIn(kExecutors));
+
+class SpecialisedFormats : public ImageFormats {};
+
+INSTANTIATE_TEST_SUITE_P(AtOnce, SpecialisedFormats, testing::Values(" -plumbcl-specialise"));
+
+// A new program for each, since only a kernel's first launch waits for code of its own.
+TEST_P(SpecialisedFormats, ReadAndWriteAsTheOthersDo) {
+  const std::vector<Format> formats = supportedFormats(kPlane.type, CL_MEM_WRITE_ONLY);
+  for (size_t index = 0; index < formats.size(); index += fullRun() ? 1 : 5) {
+    const Format& format = formats[index];
+    program_ = Program(kSource, GetParam());
+    expectWrites(kernelSuffix(format), format, awkwardColours(format));
+    const HostImage image(kPlane, format, {67, 1});
+    const std::vector<cl_uint4> words = read(kernelSuffix(format), image);
+    for (size_t x = 0; x < words.size(); ++x) ASSERT_EQ(format.fromWords(words[x]), image.colour({x})) << format.name();
+    EXPECT_TRUE(lastLaunchReport(program_.kernel("read_" + kernelSuffix(format)).get()).applied("specialise"));
+  }
+}
 
 TEST_P(ImageFormats, ReadsAreCorrectlyRounded) {
   for (const Format& format : supportedFormats(kPlane.type, CL_MEM_READ_ONLY)) {

@@ -13,6 +13,8 @@ struct Example {
   std::string pass;
   // The body of a kernel that has `out`, `in`, and the ids `g` and `l`.
   std::string body;
+  // A local size that is no multiple of any width.
+  size_t odd_size = 33;
 };
 
 std::ostream& operator<<(std::ostream& out, const Example& example) { return out << example.name; }
@@ -29,7 +31,7 @@ class Fires : public testing::TestWithParam<Example> {};
 
 TEST_P(Fires, AndKeepsTheResult) {
   const TestKernel kernel = kernelOf(GetParam());
-  for (const size_t local : {33, 64}) {
+  for (const size_t local : {GetParam().odd_size, size_t{64}}) {
     const Shape shape{.global = 5 * local, .local = local};
     const Outcome optimized = kernel.runOptimized(shape);
     EXPECT_EQ(optimized.output, kernel.runReference(shape).output) << "local size " << local;
@@ -70,6 +72,24 @@ INSTANTIATE_TEST_SUITE_P(
         Example{"RowWalk", "unroll-rows",
                 "int sum = 0, length = 9 + in[0] % 7; for (int i = 0; i < length; ++i) sum = 3 * sum + in[g * length + "
                 "i]; out[g] = sum;"},
+        Example{"Chunks", "count-trips",
+                "int length = 3 + in[0] % 9, end = min((g + 1) * length, n * length - 20), sum = 0;"
+                "for (int i = g * length; i < end; ++i) sum = 3 * sum + in[i]; out[g] = sum;"},
+        Example{"RunFromALoadedStart", "count-trips",
+                "int sum = 0; for (int i = in[g], end = i + 20 + in[0] % 9; i != end; ++i) sum = 3 * sum + i; out[g] = "
+                "sum;"},
+        Example{"GridStride", "interchange",
+                "int sum = 0; for (int i = g; i < 15 * n + 37; i += n) sum = 3 * sum + in[i]; out[g] = sum;", 71},
+        Example{"GridStrideWithAWideCounter", "interchange",
+                "for (size_t i = get_global_id(0) + 5; i <= 9 * n - 70; i += get_global_size(0)) out[i] = in[i] + g;",
+                71},
+        Example{"ManySums", "split-loops",
+                "int16 a = g, b = 1, c = 2; for (int i = 0; i < 5 + in[0] % 9; ++i) { a = 3 * a + in[i * n + g] * "
+                "(int16)(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16); b = b * b + a.s0 + vload16(i, in); c "
+                "= 5 * c + g + vload16(i, in); } vstore16(a ^ b ^ c, g, out);"},
+        Example{"Stencil", "unroll-short", "for (int i = -1; i <= 1; ++i) out[g] += in[clamp(g + i, 0, n - 1)];"},
+        Example{"SparseColumns", "prefetch",
+                "int sum = 0; for (int i = 0; i < 9 + in[0] % 7; ++i) sum += in[in[i * n + g]]; out[g] = sum;"},
         Example{"TreeReduction", "narrow-regions", R"(
           local int s[64];
           s[l] = in[g];
@@ -105,6 +125,14 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Example{"GuardAfterAWrite", "speculate", "out[g] += 1; if (g < in[0] % 100) out[n + g] = 2;"},
                     Example{"BoundaryThatALoopSweeps", "speculate",
                             "int sum = 0; for (int i = 0; i < n; ++i) if (i != g) sum += in[i]; out[g] = sum;"},
+                    Example{"DivisorThatALoopSweeps", "speculate",
+                            "int count = 0; for (int d = 1; d < in[0] % 50; ++d) count += g % d; out[g] = count;"},
+                    Example{"TriangularLoop", "count-trips",
+                            "int sum = 0; for (int i = g; i < n; ++i) sum += in[i]; out[g] = sum;"},
+                    Example{"GridLoopWithABreak", "interchange",
+                            "for (int i = g; i < 9 * n; i += n) { if (in[i] < 100) break; out[i] = 1; }"},
+                    Example{"GridLoopThatSomeSkip", "interchange",
+                            "if (in[g] > 500) for (int i = g; i < 9 * n; i += n) out[i] = 1;"},
                     Example{"LocalId", "fuse-groups", "out[g] = l;"},
                     Example{"BothSidesWrite", "narrow-regions", "if (l < 5) out[g] = in[g]; else out[n + g] = 1;"},
                     Example{"ResultIsUsed", "tally-atomics", "if (atomic_inc(&out[g]) != 0) atomic_inc(&out[g]);"},
@@ -175,6 +203,81 @@ TEST(SwapDimensions, FollowsTheConsecutiveIndex) {
     for (const std::string& tuning : {without("tile-rows"), without("swap-dimensions"), atWidth(1), kCheckShapes}) {
       EXPECT_EQ(kernel.runOptimized(shape, tuning).output, expected) << "with" << tuning;
     }
+  }
+}
+
+TEST(WalkColumns, TransposesInBlocks) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      const int x = get_global_id(0), y = get_global_id(1), w = get_global_size(0) - 3, h = get_global_size(1) - 1;
+      if (x < w && y < h) out[x * h + y] = in[y * w + x];
+    })");
+  for (const Shape& shape : {Shape{{48, 96}, {16, 16}}, Shape{{21, 70}, {7, 1}}, Shape{{100, 37}, {}}}) {
+    const Outcome optimized = kernel.runOptimized(shape);
+    EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+    EXPECT_TRUE(optimized.applied("walk-columns")) << optimized;
+    EXPECT_FALSE(kernel.runOptimized(shape, without("walk-columns")).applied("walk-columns"));
+  }
+}
+
+TEST(Interchange, KeepsEachWorkItemsStepsWhenCountersWrap) {
+  for (const std::string type : {"int", "uint", "long"}) {
+    const TestKernel kernel("typedef " + type + R"( T;
+      kernel void k(global int* out, global const int* in) {
+        local int s[128];
+        const T end = get_global_offset(0) + in[0] % 3 + 150;
+        int sum = 0;
+        for (T i = get_global_id(0); i < end; i += get_global_size(0)) sum = 3 * sum + in[i & 255];
+        s[get_local_id(0)] = sum;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0) - get_global_offset(0)] = s[get_local_size(0) - 1 - get_local_id(0)];
+      })",
+                            "", 4);
+    // The second group straddles 2^31, and 2^32.
+    for (const size_t offset : {size_t{0}, (size_t{1} << 31) - 100, (size_t{1} << 32) - 100}) {
+      const Shape shape{.global = 128, .local = 64, .offset = offset};
+      const Outcome optimized = kernel.runOptimized(shape);
+      EXPECT_EQ(optimized.output, kernel.runReference(shape).output) << type << " from " << offset;
+      EXPECT_TRUE(optimized.applied("interchange")) << optimized;
+    }
+  }
+}
+
+TEST(UnrollPrivate, FollowsATriangularNest) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      int v[6];
+      for (int i = 0; i < 6; ++i) v[i] = in[i * get_global_size(0) + get_global_id(0)];
+      for (int i = 0; i < 3; ++i)
+        for (int j = i + 1; j < 6; ++j)
+          if (v[j] < v[i]) { int less = v[j]; v[j] = v[i]; v[i] = less; }
+      out[get_global_id(0)] = v[2];
+    })",
+                          "", 6);
+  const Outcome optimized = kernel.runOptimized({.global = 100});
+  EXPECT_EQ(optimized.output, kernel.runReference({.global = 100}).output);
+  EXPECT_FALSE(optimized.applied("interleave-private")) << "the array should be in registers\n" << optimized;
+}
+
+TEST(Division, IsExactForEveryUnsignedMagnitude) {
+  std::vector<cl_uint> edges;
+  for (int bit = 0; bit < 32; ++bit)
+    edges.insert(edges.end(), {(1U << bit) + 1, 1U << bit, (2U << bit) - 1, ~0U / 3 >> bit | 1});
+  const Buffer<cl_uint> in(edges);
+  const Buffer<cl_uint> out(2 * edges.size() * edges.size());
+  Program(R"(
+    kernel void k(global uint* out, global const uint* in) {
+      const uint x = get_global_id(0), y = get_global_id(1), n = get_global_size(0);
+      out[y * n + x] = in[x] / in[y];
+      out[(n + y) * n + x] = in[y] / in[x];
+    })",
+          without("swap-dimensions") + atWidth(8))
+      .kernel()
+      .run({.global = {edges.size(), edges.size()}}, out, in);
+  const std::vector<cl_uint> quotients = out.read();
+  for (size_t at = 0, n = edges.size(); at < n * n; ++at) {
+    ASSERT_EQ(quotients[at], edges[at % n] / edges[at / n]) << edges[at % n] << " / " << edges[at / n];
+    ASSERT_EQ(quotients[n * n + at], edges[at / n] / edges[at % n]) << edges[at / n] << " / " << edges[at % n];
   }
 }
 
