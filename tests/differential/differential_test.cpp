@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
@@ -83,6 +84,20 @@ TEST_P(RandomKernel, MatchesTheReferenceExecutor) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seed, RandomKernel, seeds(), testing::PrintToStringParamName());
+
+// A generator that no longer reaches a transformation would let it rot unseen.
+class Coverage : public testing::Environment {
+  void TearDown() override {
+    constexpr int kEnoughKernels = 1000;
+    const bool ran_enough = testing::UnitTest::GetInstance()->successful_test_count() >= kEnoughKernels;
+    for (const std::string& name : kTransformations) {
+      std::printf("%s: applied in %u trials\n", name.c_str(), timesApplied(name));
+      if (ran_enough) EXPECT_GT(timesApplied(name), 0) << name;
+    }
+  }
+};
+
+const testing::Environment* const kCoverage = testing::AddGlobalTestEnvironment(new Coverage);
 
 // The harness itself must notice what it is there for. Only the "fast path" is built with FAULT defined.
 std::optional<Failure> failureOf(const std::string& faulty_statement) {

@@ -48,6 +48,14 @@ std::string anyWidth(Random& random) {
   return random.percent(40) ? "" : test::atWidth(random.pick({1, 2, 4, 8, 16, 32}));
 }
 
+std::string someSwitchedOff(Random& random) {
+  std::string names = random.pick(kTransformations);
+  for (const std::string& name : kTransformations) {
+    if (name != "vectorize" && random.percent(25)) names += "," + name;
+  }
+  return test::without(names);
+}
+
 std::string spell(const Sizes& sizes) {
   std::string text;
   for (const size_t size : sizes) text += " " + std::to_string(size);
@@ -58,7 +66,8 @@ std::string spell(const Sizes& sizes) {
 
 std::vector<Trial> planTrials(const GeneratedKernel& kernel, uint64_t seed) {
   Random random(~seed);
-  std::vector<std::string> tunings = {"", test::kCheckShapes + anyWidth(random), test::kMimicAvx512 + anyWidth(random)};
+  std::vector<std::string> tunings = {"", test::kCheckShapes + anyWidth(random), test::kMimicAvx512 + anyWidth(random),
+                                      someSwitchedOff(random), " -plumbcl-specialise"};
   for (const unsigned width : {1, 4, 8, 16, 32}) tunings.push_back(test::atWidth(width));
 
   // Compiling costs far more than running, so each variant gets several launches.
@@ -70,7 +79,7 @@ std::vector<Trial> planTrials(const GeneratedKernel& kernel, uint64_t seed) {
     again.alias = trials.back().alias;
     again.shape = trials.back().shape;
     again.bound = random.between(1, static_cast<int>(again.shape.global.product()));
-    trials.push_back(again);
+    if (tuning.find("specialise") == std::string::npos) trials.push_back(again);
   }
   const std::string generic = test::kGeneric + anyWidth(random);
   for (int count = 0; count < 6; ++count) {

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -33,6 +34,10 @@ struct Progress {
   bool differs;
   char message[4000];
 };
+
+// Children count into it.
+unsigned* const applications = static_cast<unsigned*>(mmap(nullptr, sizeof(unsigned) * kTransformations.size(),
+                                                           PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 
 template <typename Float>
 Float randomFloat(Random& random) {
@@ -91,7 +96,10 @@ std::vector<Bytes> launch(const test::Kernel& kernel, const std::vector<Argument
       case Kind::Huge: kernel.set(index, trial.huge); break;
     }
   }
-  if (kernel.run(trial.shape).executor != executor) throw std::runtime_error("it ran on the other executor");
+  const test::Report report = kernel.run(trial.shape);
+  if (report.executor != executor) throw std::runtime_error("it ran on the other executor");
+  for (size_t index = 0; index < kTransformations.size(); ++index)
+    applications[index] += report.applied(kTransformations[index]) ? 1 : 0;
   for (const auto& [index, buffer] : buffers) buffer.readInto(contents[index].data());
   return contents;
 }
@@ -165,6 +173,10 @@ void runTrials(const GeneratedKernel& generated, const std::vector<Trial>& trial
 }
 
 }  // namespace
+
+unsigned timesApplied(const std::string& transformation) {
+  return applications[std::ranges::find(kTransformations, transformation) - kTransformations.begin()];
+}
 
 std::optional<Failure> firstFailure(const GeneratedKernel& kernel, const std::vector<Trial>& trials) {
   void* page = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

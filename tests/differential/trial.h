@@ -10,6 +10,13 @@
 
 namespace plumbcl::differential {
 
+// Each by the name in its remarks.
+inline const std::vector<std::string> kTransformations = {
+    "vectorize",     "interleave",         "speculate",       "tile-rows",        "fuse-groups",    "swap-dimensions",
+    "walk-columns",  "global-ids",         "narrow-regions",  "separate-buffers", "unroll-private", "unroll-short",
+    "prefetch",      "interleave-private", "bundle-accesses", "unroll-rows",      "local-atomics",  "tally-atomics",
+    "parallel-loop", "interchange",        "count-trips",     "split-loops",      "specialise"};
+
 struct Trial {
   // Build options that choose the variant.
   std::string tuning;
@@ -40,5 +47,8 @@ std::string describe(const GeneratedKernel& kernel, const Trial& trial);
 
 // Runs them in a child process, which a stray access or an endless loop may end. The caller must not have used OpenCL.
 std::optional<Failure> firstFailure(const GeneratedKernel& kernel, const std::vector<Trial>& trials);
+
+// In how many trials so far a transformation has done something.
+unsigned timesApplied(const std::string& transformation);
 
 }  // namespace plumbcl::differential

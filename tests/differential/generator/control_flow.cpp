@@ -26,6 +26,9 @@ constexpr Rule kWildLoops[] = {
     {1, "int $0 = $a, $0_end = $0 + 3; $0 != $0_end; ++$0"},
     {1, "uint $0 = huge, $0_end = $0 + small; $0 != $0_end; ++$0"},
     {1, "int $0 = lid; $0 < 2 * lsize + 1; $0 += lsize", kVarying},
+    {2, "int $0 = gid * small; $0 < (int)(gid + 1) * small; ++$0", kVarying},
+    {2, "uint $0 = gid * small, $0_end = min($0 + small, 2u * n); $0 < $0_end; ++$0", kVarying},
+    {1, "int $0 = huge - gid * $k, $0_end = $0 + small; $0 < $0_end; ++$0", kVarying},
 };
 
 // $0 is the fuel, and $1 the body.
@@ -164,6 +167,37 @@ std::string Generator::strideLoop() {
   element.space = "";
   inner.places.insert(inner.places.end(), 4, element);
   return fill("for ($0) {\n$1$2}\n", {header, element.writable ? removable(assign(element)) : "", block(inner)});
+}
+
+// More sums than there are registers, in a loop that writes nothing.
+std::string Generator::registerTile() {
+  const Type type = random_.pick({kInt, Type{Scalar::Float}});
+  const std::string name = fresh("sums");
+  const int columns = random_.pick({4, 5, 8});
+  const std::string buffer = fill("($0)$1[$[$2]]$3", {type.name(), strided_buffers_.front().pattern, kBufferElements,
+                                                      strided_buffers_.front().type.isVector() ? ".s0" : ""});
+  scope_.terms.insert(scope_.terms.end(), 3, {name + "_k", true, kMaxSmall});
+  std::string steps;
+  for (int sum = 0; sum < 4 * columns; ++sum) {
+    const int feeder = random_.percent(5) ? random_.below(4 * columns) : sum;
+    steps += removable(fill("$0[$1] += $0[$2] * $0_a + ($3)$4;\n", {name, sum, feeder, type.name(), sum}));
+  }
+  const std::string loaded = expand(buffer, {type, false, 0});
+  scope_.terms.resize(scope_.terms.size() - 3);
+  return fill(
+      "$1 $0[$2] = {gid};\nfor (int $0_k = 0; $0_k < small; ++$0_k) {\nconst $1 $0_a = $3;\n$4}\n"
+      "for (int i = 0; i < $2; ++i) hash = hash * 31 + (int)$0[i];\n",
+      {name, type.name(), 4 * columns, loaded, steps});
+}
+
+// A light loop over the grid that nobody leaves early, as at the start of a reduction.
+std::string Generator::gridSum() {
+  const Place buffer = strided_buffers_.front();
+  const std::string start = random_.pick({"gid", "gid", "gid + small", "(int)gid - small"});
+  return fill(
+      "for ($1 $0 = $2; $0 $3 $4; $0 += total) hash = hash * 31 + (int)$5[$0 + $6]$7;\n",
+      {fresh("i"), random_.pick({"int", "long", "size_t"}), start, random_.pick({"<", "<="}),
+       random_.pick({"3 * n", "n", "5 * (int)total"}), buffer.pattern, kMaxSmall, buffer.type.isVector() ? ".s0" : ""});
 }
 
 std::string Generator::gotos() {

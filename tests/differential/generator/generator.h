@@ -12,7 +12,7 @@
 // In capitals, $A, $E, $I and $K stand for the same text throughout their pattern.
 //
 // Every function can name the kernel's arguments, and these: gid and lid (linear ids from zero), total and lsize (their
-// limits) and group (linear).
+// limits), group (linear) and turned (gid with dimensions 0 and 1 exchanged).
 #pragma once
 
 #include <map>
@@ -189,6 +189,8 @@ class Generator {
   std::string countedLoop();
   std::string conditionalLoop();
   std::string strideLoop();
+  std::string registerTile();
+  std::string gridSum();
   std::string gotos();
   std::string jump();
 

@@ -64,12 +64,18 @@ std::string Generator::idDeclarations() {
   // Most kernels narrow each id before they combine them.
   const std::string type = random_.pick({"int", "int", "int", "uint", "size_t", "long"});
   const std::string cast = random_.percent(70) ? "(" + type + ")" : "";
-  return fill("const $0 gid = $1, total = $2, \\\nlid = $3, lsize = $4, \\\ngroup = $5;",
+  const std::string turned =
+      dimensions == 1 ? "gid"
+                      : fill("($0) * $1 + $2",
+                             {fill(cast + global_id, {0}), cast + "get_global_size(1)", fill(cast + global_id, {1})});
+  const std::string plane =
+      dimensions == 3 ? fill(" + $0 * get_global_size(0) * get_global_size(1)", {fill(global_id, {2})}) : "";
+  return fill("const $0 gid = $1, total = $2, \\\nlid = $3, lsize = $4, \\\ngroup = $5, \\\nturned = $6;",
               {type, linearise(cast + global_id, cast + "get_global_size($0)", dimensions),
                product(cast + "get_global_size($0)", dimensions),
                linearise(cast + "get_local_id($0)", cast + "get_local_size($0)", dimensions),
                product(cast + "get_local_size($0)", dimensions),
-               linearise(cast + "get_group_id($0)", cast + "get_num_groups($0)", dimensions)});
+               linearise(cast + "get_group_id($0)", cast + "get_num_groups($0)", dimensions), turned + plane});
 }
 
 // Defines a function that is right for the present scope, and returns its name.

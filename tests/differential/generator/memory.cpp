@@ -12,6 +12,7 @@ using Kind = Argument::Kind;
 constexpr Rule kLayouts[] = {
     {6, "gid * $0 + $[$0]"},
     {3, "$[$0] * total + gid"},
+    {4, "$[$0] * total + turned"},
     {3, "$1 - (total - gid) * $0 + $[$0]"},
     {2, "$1 - 1 - gid * $0 - $[$0]"},
     {1, "gid * max(small, $0) + $[$0]"},

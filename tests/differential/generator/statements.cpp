@@ -53,6 +53,8 @@ std::string Generator::statement() {
       {&Generator::countedLoop, 7, loops},
       {&Generator::conditionalLoop, 3, loops},
       {&Generator::strideLoop, 2, loops},
+      {&Generator::registerTile, 1, loops && declares},
+      {&Generator::gridSum, 3, scope_.nesting == 0 && declares},
       {&Generator::gotos, 1, loops},
       {&Generator::jump, scope_.loops > 0 ? 9 : 2, !scope_.jumps.empty()},
       {&Generator::barrier, 8, meets},
