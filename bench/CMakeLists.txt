@@ -23,6 +23,7 @@ target_link_libraries(plumbcl_bench PRIVATE plumbcl_bench_runner CLI11::CLI11)
 add_dependencies(plumbcl_bench plumbcl_bench_probe)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
   "PLUMBCL_BENCH_KERNELS=\"${CMAKE_CURRENT_SOURCE_DIR}/kernels\";PLUMBCL_BENCH_PROBE=\"$<TARGET_FILE:plumbcl_bench_probe>\"")
+set_source_files_properties(runner/limits.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 # These only parse and print, and their libraries are slow to optimise.
 set_source_files_properties(main.cpp runner/json.cpp runner/table.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

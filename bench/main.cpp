@@ -6,6 +6,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "bench/runner/limits.h"
 #include "bench/runner/measure.h"
 #include "bench/runner/report.h"
 
@@ -72,11 +73,14 @@ int run(const Options& options) {
   if (!json) throw std::runtime_error("cannot write " + options.json_path);
 
   printHeading(drivers);
+  const bool with_limits = !options.check_only && !options.quick && !chosen.empty();
+  const std::optional<Peaks> peaks = with_limits ? std::optional(measurePeaks()) : std::nullopt;
   std::vector<Row> kernels;
   for (const Benchmark& benchmark : chosen) {
     Workload workload(benchmark.name, readKernel(benchmark.name), options.check_only);
     benchmark.declare(workload);
     kernels.push_back({benchmark.family, benchmark.name, "ms", measureKernel(workload, drivers, method)});
+    if (peaks) kernels.back().limit = limitOf(workload, *peaks);
     printRow(drivers, kernels.back());
   }
   std::vector<Row> overheads;
@@ -85,7 +89,7 @@ int run(const Options& options) {
 
   const Summary summary = summarize(kernels);
   printSummary(drivers, summary);
-  if (json.is_open() && !(json << toJson(drivers, kernels, overheads) << '\n' << std::flush)) {
+  if (json.is_open() && !(json << toJson(drivers, kernels, overheads, peaks) << '\n' << std::flush)) {
     throw std::runtime_error("cannot write " + options.json_path);
   }
   return summary.failed.empty() && summarize(overheads).failed.empty() ? 0 : 1;

@@ -17,6 +17,19 @@ BENCHMARK(barriers, reduce) {
   for (int i = 0; i < n; ++i) want[i / 256] += in[i];
 }
 
+BENCHMARK(barriers, dot_product) {
+  constexpr size_t kGroup = 256;
+  const size_t groups = w.size(64, 4);
+  const int n = w.size(1 << 22, 5000);
+  const auto a = w.input<float>(n, 0, 1);
+  const auto b = w.input<float>(n, 0, 1);
+  const auto partial = w.output<float>(groups);
+  w.launch({groups * kGroup}, {kGroup}, {a, b, partial, Local{kGroup * 4}, n});
+  const auto want = w.expect(partial, roundings(2.0 * n / groups / kGroup + 10));
+  std::ranges::fill(want, 0);
+  for (int i = 0; i < n; ++i) want[i / kGroup % groups] += double{a[i]} * b[i];
+}
+
 BENCHMARK(barriers, scan) {
   constexpr size_t kBlock = 512;
   const size_t n = w.size(2048, 3) * kBlock;
@@ -24,6 +37,7 @@ BENCHMARK(barriers, scan) {
   const auto out = w.output<uint32_t>(n);
   const auto totals = w.output<uint32_t>(n / kBlock);
   w.launch({n / 2}, {kBlock / 2}, {in, out, totals, Local{kBlock * 4}});
+  w.performs(3.0 * n);
   const auto want = w.expect(out);
   const auto want_totals = w.expect(totals);
   for (size_t i = 0; i < n; i += kBlock) {
@@ -37,6 +51,7 @@ BENCHMARK(barriers, running_sum) {
   const auto in = w.input<int>(n, -1000, 1000);
   const auto out = w.output<int>(n);
   w.launch({n}, {128}, {in, out});
+  w.performs(7.0 * n);
   const auto want = w.expect(out);
   for (size_t i = 0; i < n; i += 128) std::inclusive_scan(&in[i], &in[i] + 128, &want[i]);
 }
@@ -46,6 +61,7 @@ BENCHMARK(barriers, bitonic) {
   const auto in = w.input<uint32_t>(n, 0, 0x1p32);
   const auto out = w.output<uint32_t>(n);
   w.launch({n}, {256}, {in, out, Local{256 * 4}});
+  w.performs(36.0 * n);
   const auto want = w.expect(out);
   std::copy(in.begin(), in.end(), want.begin());
   for (size_t i = 0; i < n; i += 256) std::sort(&want[i], &want[i] + 256);
@@ -92,6 +108,7 @@ BENCHMARK(barriers, fft) {
     twiddles[2 * k + 1] = roots[k].imag();
   }
   w.launch({batch * kPoints / 2}, {kPoints / 2}, {in, out, twiddles});
+  w.performs(8 * 3.0 * kPoints * batch);
   const auto want = w.expect(out, roundings(8 * 5, kPoints));  // Five in each of eight passes.
   for (size_t i = 0; i < in.size(); i += 2 * kPoints) {
     transform(&in[i], 1, roots, {reinterpret_cast<Complex*>(&want[i]), kPoints});

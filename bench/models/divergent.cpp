@@ -24,6 +24,7 @@ BENCHMARK(divergent, mandelbrot) {
       zr = next;
     }
     want[i] = n;
+    w.performs(7 * n);
   }
 }
 
@@ -78,6 +79,7 @@ BENCHMARK(divergent, ray_trace) {
   }
   const auto picture = w.output<float>(size * size);
   w.launch({roundUp(size, 8), roundUp(size, 8)}, {8, 8}, {spheres, kSpheres, picture, size});
+  w.performs(2 * 10.0 * kSpheres * size * size);
   // Right to one level of an 8-bit picture, but for rays that graze a sphere or the edge of a shadow.
   const auto want = w.expect(picture, {.absolute = 1.0 / 256, .outliers = 0.002});
   for (int y = 0; y < size; ++y) {
@@ -96,6 +98,20 @@ BENCHMARK(divergent, collatz) {
   for (size_t i = 0; i < n; ++i) {
     want[i] = 0;
     for (uint64_t x = kFirst + i; x != 1; x = x % 2 == 0 ? x / 2 : 3 * x + 1) ++want[i];
+    w.performs(2 * 5 * want[i]);
+  }
+}
+
+BENCHMARK(divergent, primes) {
+  const size_t n = w.size(1 << 17, 300);
+  const auto is_prime = w.output<int>(n);
+  w.launch({n}, {}, {is_prime});
+  const auto want = w.expect(is_prime);
+  for (uint32_t i = 0; i < n; ++i) {
+    const uint32_t number = 2 * i + 3;
+    uint32_t divisor = 3;
+    for (; divisor * divisor <= number && number % divisor != 0; divisor += 2) w.performs(kDivision + 2);
+    want[i] = divisor * divisor > number ? 1 : 0;
   }
 }
 
@@ -107,6 +123,7 @@ BENCHMARK(divergent, binary_search) {
   const auto queries = w.input<int>(count, 0, table[length - 1] + 10);
   const auto found = w.output<int>(count);
   w.launch({roundUp(count, 256)}, {256}, {table, length, queries, found, count});
+  w.performs(4 * std::log2(length) * count);
   const auto want = w.expect(found);
   for (int i = 0; i < count; ++i) {
     const auto place = std::lower_bound(table.begin(), table.end(), queries[i]);

@@ -14,6 +14,7 @@ BENCHMARK(images, image_blur) {
   const auto weights = w.filled<float>(2 * kRadius + 1, 0);
   for (size_t i = 0; i < weights.size(); ++i) weights[i] = kBinomial[i] / 64;
   w.launch({roundUp(width, 16), roundUp(height, 16)}, {16, 16}, {in, out, weights, kRadius});
+  w.performs(4 * 3.0 * (2 * kRadius + 1) * width * height);
   // The specification lets a write be 0.6 of a level off.
   const auto want = w.expect(out, {.absolute = 0.601});
   for (int i = 0; i < 4 * width * height; ++i) {
@@ -32,6 +33,7 @@ BENCHMARK(images, image_rotate) {
   const auto in = w.rgbaImage(n, w.input<float>(4 * n * n, 0, 1));
   const auto out = w.rgbaImage(n, w.output<float>(in.size()));
   w.launch({roundUp(n, 8), roundUp(n, 8)}, {8, 8}, {in, out, kSine, kCosine});
+  w.performs(60.0 * n * n);
   // Each of two coordinates has up to a dozen roundings, and is scaled by n. Neighbours differ by less than 1.
   const auto want = w.expect(out, roundings(2 * 12, n));
   for (int i = 0; i < 4 * n * n; ++i) {

@@ -28,6 +28,7 @@ BENCHMARK(integer, sha1) {
   const auto blocks = w.input<uint32_t>(16 * n, 0, 0x1p32);
   const auto digests = w.output<uint32_t>(5 * n);
   w.launch({n}, {64}, {blocks, digests});
+  w.performs((64 * 4 + 80 * 9.0) * n);
   const auto want = w.expect(digests);
   for (size_t i = 0; i < n; ++i) compressSha1(&blocks[16 * i], &want[5 * i]);
 }
@@ -37,6 +38,7 @@ BENCHMARK(integer, philox) {
   const auto out = w.output<uint32_t>(4 * n);
   const uint32_t key[2] = {0x12345678, 0x9abcdef0};
   w.launch({n}, {256}, {out, key});
+  w.performs(10 * 8.0 * n);
   const auto want = w.expect(out);
   for (uint32_t i = 0; i < n; ++i) {
     std::array<uint32_t, 4> x = {i};
@@ -56,6 +58,7 @@ BENCHMARK(integer, random_walk) {
   const auto seeds = w.input<uint32_t>(walkers, 1, 0x1p32);
   const auto positions = w.output<int>(walkers);
   w.launch({walkers}, {64}, {seeds, positions, steps});
+  w.performs(11.0 * walkers * steps);
   const auto want = w.expect(positions);
   for (size_t i = 0; i < walkers; ++i) {
     uint32_t x = seeds[i];
@@ -75,6 +78,7 @@ BENCHMARK(integer, grayscale) {
   const auto rgb = w.input<uint8_t>(3 * width * height, 0, 256);
   const auto gray = w.output<uint8_t>(width * height);
   w.launch({roundUp(width, 16), roundUp(height, 16)}, {16, 16}, {rgb, gray, width, height});
+  w.performs(4.0 * width * height);
   const auto want = w.expect(gray);
   for (int i = 0; i < width * height; ++i) {
     want[i] = (77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2] + 128) / 256;
@@ -90,6 +94,7 @@ BENCHMARK(integer, permute_axes) {
   const auto in = w.input<int16_t>(total, -30'000, 30'000);
   const auto out = w.output<int16_t>(total);
   w.launch({roundUp(total, 256)}, {256}, {in, out, total, channels, height, width});
+  w.performs((3 * kDivision + 6) * total);
   const auto want = w.expect(out);
   for (int image = 0; image < total; image += channels * plane) {
     for (int c = 0; c < channels; ++c) {
@@ -104,6 +109,7 @@ BENCHMARK(integer, gcd) {
   const auto second = w.input<uint32_t>(n, 0, 0x1p32);
   const auto result = w.output<uint32_t>(n);
   w.launch({n}, {100}, {first, second, result});
+  w.performs(19 * (kDivision + 1) * n);
   const auto want = w.expect(result);
   for (size_t i = 0; i < n; ++i) want[i] = std::gcd(first[i], second[i]);
 }

@@ -24,6 +24,7 @@ BENCHMARK(loops, matmul_naive) {
   const auto b = w.input<float>(k * n, -1, 1);
   const auto c = w.output<float>(m * n);
   w.launch({roundUp(n, 16), roundUp(m, 16)}, {16, 16}, {m, n, k, a, b, c});
+  w.performs(1.0 * m * n * k);
   multiply(a, b, w.expect(c, sumOfProducts(k)), m, n, k);
 }
 
@@ -33,7 +34,30 @@ BENCHMARK(loops, matmul_tiled) {
   const auto b = w.input<float>(n * n, -1, 1);
   const auto c = w.output<float>(n * n);
   w.launch({roundUp(n, 16), roundUp(n, 16)}, {16, 16}, {a, b, c, n});
+  w.performs(1.0 * n * n * n);
   multiply(a, b, w.expect(c, sumOfProducts(n)), n, n, n);
+}
+
+BENCHMARK(loops, matmul_blocked) {
+  const size_t n = w.size(512, 64);
+  const auto a = w.input<float>(n * n, -1, 1);
+  const auto b = w.input<float>(n * n, -1, 1);
+  const auto c = w.output<float>(n * n);
+  w.launch({n / 4, n / 4}, {16, 16}, {a, b, c, static_cast<int>(n)});
+  w.performs(1.0 * n * n * n);
+  multiply(a, b, w.expect(c, sumOfProducts(n)), n, n, n);
+}
+
+BENCHMARK(loops, integrate) {
+  constexpr int kItems = 1024;
+  const int intervals = w.size(16'000'000, 30'000);
+  const int per_item = roundUp(intervals, kItems) / kItems + 1;
+  const auto sums = w.output<float>(kItems);
+  w.launch({kItems}, {64}, {sums, per_item, intervals});
+  w.performs((kDivision + 4) * intervals);
+  const auto want = w.expect(sums, roundings(per_item + 12));
+  std::ranges::fill(want, 0);
+  for (int i = 0; i < intervals; ++i) want[i / per_item] += 4 / (1 + std::pow((i + 0.5) / intervals, 2));
 }
 
 BENCHMARK(loops, rank_update) {
@@ -42,6 +66,7 @@ BENCHMARK(loops, rank_update) {
   const auto a = w.input<float>(n * m, -1, 1);
   const auto c = w.updated(w.input<float>(n * n, -1, 1));
   w.launch({roundUp(n, 32), roundUp(n, 8)}, {32, 8}, {a, c, 0.75F, 0.5F, n, m});
+  w.performs(1.0 * n * n * m);
   const auto want = w.expect(c, sumOfProducts(m + 1));
   for (int i = 0; i < n * n; ++i) {
     want[i] *= 0.5;
@@ -56,6 +81,7 @@ BENCHMARK(loops, matvec) {
   const auto x = w.input<float>(width, -1, 1);
   const auto y = w.output<float>(height);
   w.launch({roundUp(height, 256)}, {256}, {matrix, x, width, height, y});
+  w.performs(1.0 * width * height);
   multiply(matrix, x, w.expect(y, sumOfProducts(width)), height, 1, width);
 }
 
@@ -66,6 +92,7 @@ BENCHMARK(loops, nbody) {
   for (int i = 0; i < n; ++i) bodies[4 * i + 3] = w.random(0, 1) / n;
   const auto acceleration = w.output<float>(4 * n);
   w.launch({roundUp(n, 128)}, {128}, {bodies, acceleration, n, kSoftening, Local{128 * 16}});
+  w.performs((12 + kDivision) * n * n);
   // The masses add up to less than 1, and the softening keeps a unit mass's pull below 1.6.
   const auto want = w.expect(acceleration, roundings(n + 30, 1.6));
   std::fill(want.begin(), want.end(), 0);
@@ -87,6 +114,7 @@ BENCHMARK(loops, convolution) {
   const auto filter = w.input<float>(kFilter * kFilter, -1, 1);
   const auto output = w.filled<float>(n * n, 0);
   w.launch({n, n}, {16, 16}, {input, filter, output, padded, kFilter});
+  w.performs(1.0 * kFilter * kFilter * n * n);
   const auto want = w.expect(output, sumOfProducts(kFilter * kFilter));
   for (size_t y = 0; y < n; ++y) {
     for (int tap = 0; tap < kFilter * kFilter; ++tap) {
@@ -108,6 +136,7 @@ BENCHMARK(loops, kmeans) {
   }
   const auto membership = w.output<int>(points);
   w.launch({roundUp(points, 256)}, {256}, {features, centres, membership, points, kClusters, kDimensions});
+  w.performs(2.0 * points * kClusters * kDimensions);
   const auto want = w.expect(membership);
   for (int point = 0; point < points; ++point) {
     float distances[kClusters] = {};
@@ -146,6 +175,7 @@ BENCHMARK(loops, shortest_paths) {
   const uint32_t n = w.size(256, 32);
   const auto length = w.updated(w.input<uint32_t>(n * n, 1, 1000));
   for (uint32_t via = 0; via < n; ++via) w.launch({n, n}, {16, 16}, {length, n, via});
+  w.performs(2.0 * n * n * n);
   const auto want = w.expect(length);
   for (uint32_t via = 0; via < n; ++via) {
     for (uint32_t from = 0; from < n; ++from) {

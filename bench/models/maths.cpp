@@ -19,6 +19,7 @@ BENCHMARK(maths, black_scholes) {
   const auto call = w.output<float>(n);
   const auto put = w.output<float>(n);
   w.launch({roundUp(n, 128)}, {128}, {call, put, price, strike, years, float{kRate}, float{kVolatility}, n});
+  w.performs((4 * kFunction + 5 * kDivision + 30) * n);
   // The kernel's distribution is good to 7.5e-8 plus some 40 roundings, and is scaled by prices of up to 100.
   const auto want_call = w.expect(call, roundings(42, 100));
   const auto want_put = w.expect(put, roundings(42, 100));
@@ -39,6 +40,7 @@ BENCHMARK(maths, haversine) {
   const auto angle = w.output<float>(n);
   const float origin[2] = {20.5F, -3.25F};
   w.launch({n}, {}, {places, origin, angle});
+  w.performs((4 * kFunction + 2 * kDivision + 10) * n);
   const auto want = w.expect(angle, roundings(80));
   for (size_t i = 0; i < n; ++i) {
     const double from = origin[0] * kDegree;
@@ -58,6 +60,7 @@ BENCHMARK(maths, fourier_sum) {
   const auto real = w.filled<float>(voxels, 0);
   const auto imaginary = w.filled<float>(voxels, 0);
   w.launch({voxels}, {256}, {samples, k, x, y, z, real, imaginary});
+  w.performs((2 * kFunction + 6) * samples * voxels);
   // A phase is below 38 and has five roundings; the sums are below `samples`.
   const Tolerance tolerance = roundings(samples, 5 * 38 + 8 + samples);
   const auto want_real = w.expect(real, tolerance);
@@ -77,6 +80,7 @@ BENCHMARK(maths, tone_map) {
   const auto radiance = w.input<float>(4 * width * height, 0, 8);
   const auto display = w.output<float>(radiance.size());
   w.launch({width, height}, {8, 8}, {radiance, display, 1.5F, 2.2F, width});
+  w.performs(3 * (2 * kFunction + kDivision + 3) * width * height);
   const auto want = w.expect(display, roundings(32 + 12));
   for (size_t i = 0; i < radiance.size(); ++i) {
     const double exposed = 1.5 * radiance[i];
@@ -103,6 +107,7 @@ BENCHMARK(maths, lennard_jones) {
   }
   const auto force = w.filled<double>(4 * atoms, 0);
   w.launch({roundUp(atoms, 128)}, {128}, {force, position, neighbours, kNeighbours, kCutoff2, atoms});
+  w.performs(2 * (13 + kDivision) * kNeighbours * atoms);
   const auto want = w.expect(force, roundings<double>(kNeighbours * 100, 40));  // No pair's force exceeds 40.
   for (int i = 0; i < kNeighbours * atoms; ++i) {
     const double* here = &position[4 * (i % atoms)];
@@ -121,6 +126,7 @@ BENCHMARK(maths, log_normal) {
   const auto v = w.input<double>(n, 0, 1);
   const auto out = w.output<double>(n);
   w.launch({roundUp(n, 64)}, {64}, {u, v, out, 0.5, 0.25, n});
+  w.performs(2 * (3 * 2 * kFunction + kDivision + 4) * n);
   const auto want = w.expect(out, roundings<double>(40, 2));  // The exponent stays near 2 or below.
   for (int64_t i = 0; i < n; ++i) {
     want[i] = std::exp(0.5 + 0.25 * std::sqrt(-2 * std::log(u[i])) * std::cos(2 * pi * v[i]));

@@ -62,6 +62,7 @@ BENCHMARK(stencils, sobel) {
   const auto in = w.input<uint8_t>(width * height, 0, 256);
   const auto out = w.output<uint8_t>(width * height);
   w.launch({roundUp(width, 8), roundUp(height, 8)}, {8, 8}, {in, out, width, height});
+  w.performs(18.0 * width * height);
   const auto want = w.expect(out);
   const auto at = clamped(in, width, height);
   const auto column = [&](int x, int y) { return at(x, y - 1) + 2 * at(x, y) + at(x, y + 1); };
@@ -70,6 +71,24 @@ BENCHMARK(stencils, sobel) {
     for (int x = 0; x < width; ++x) {
       const int strength = std::abs(column(x + 1, y) - column(x - 1, y)) + std::abs(row(x, y + 1) - row(x, y - 1));
       want[y * width + x] = std::min(strength / 4, 255);
+    }
+  }
+}
+
+BENCHMARK(stencils, median_filter) {
+  const int width = w.size(3840, 75);
+  const int height = w.size(1080, 19);
+  const auto in = w.input<uint8_t>(width * height, 0, 256);
+  const auto out = w.output<uint8_t>(width * height);
+  w.launch({roundUp(width, 16), roundUp(height, 16)}, {16, 16}, {in, out, width, height});
+  w.performs(2 * 30 / 4.0 * width * height);
+  const auto want = w.expect(out);
+  for (int y = 1; y < height - 1; ++y) {
+    for (int x = 1; x < width - 1; ++x) {
+      uint8_t window[9];
+      for (int i = 0; i < 9; ++i) window[i] = in[(y + i / 3 - 1) * width + x + i % 3 - 1];
+      std::nth_element(window, window + 4, window + 9);
+      want[y * width + x] = window[4];
     }
   }
 }

@@ -32,6 +32,16 @@ BENCHMARK(streaming, grid_stride) {
   for (int i = 0; i < n; ++i) want[i] = in[i] > 0 ? in[i] : 0.01F * in[i];
 }
 
+BENCHMARK(streaming, transpose_naive) {
+  const int width = w.size(2048, 50);
+  const int height = w.size(1024, 37);
+  const auto in = w.input<float>(width * height, -1, 1);
+  const auto out = w.output<float>(width * height);
+  w.launch({roundUp(width, 16), roundUp(height, 16)}, {16, 16}, {in, out, width, height});
+  const auto want = w.expect(out);
+  for (int i = 0; i < width * height; ++i) want[i % width * height + i / width] = in[i];
+}
+
 BENCHMARK(streaming, particles) {
   constexpr float kStep = 0.01F;
   const int count = w.size(1'000'000, 300);

@@ -13,6 +13,6 @@ void printRow(const std::vector<Driver>& drivers, const Row& row);
 void printSummary(const std::vector<Driver>& drivers, const Summary& summary);
 
 std::string toJson(const std::vector<Driver>& drivers, const std::vector<Row>& kernels,
-                   const std::vector<Row>& overheads);
+                   const std::vector<Row>& overheads, const std::optional<Peaks>& peaks);
 
 }  // namespace plumbcl::bench

@@ -23,11 +23,24 @@ struct Result {
   void fail(std::string reason);
 };
 
+// Of all the cores together. An operation is one lane's multiply-add in single precision.
+struct Peaks {
+  double operations_per_second = 0;
+  double bytes_per_second = 0;
+};
+
+// The time that no driver could beat by much, and what sets it.
+struct Limit {
+  double milliseconds = 0;
+  std::string bound;
+};
+
 struct Row {
   std::string family;
   std::string name;
   std::string unit;
   std::vector<Result> results;  // In the order of the drivers.
+  std::optional<Limit> limit;
 
   // The best peer's figure over the first driver's, if that one and some peer have a figure.
   std::optional<double> ratio() const;

@@ -25,6 +25,9 @@ void printRow(const std::vector<Driver>& drivers, const Row& row) {
   fmt::print("{:11} {:20}", row.family, row.name);
   for (const Result& result : row.results) fmt::print(" {:>11}", cell(result, row.unit));
   if (const std::optional<double> ratio = row.ratio()) fmt::print(" {:8.2f}x", *ratio);
+  if (const std::optional<double> time = row.results[0].value; row.limit && time) {
+    fmt::print(" {:5.0f}% of the {} limit", 100 * row.limit->milliseconds / *time, row.limit->bound);
+  }
   fmt::print("\n");
   for (size_t i = 0; i < drivers.size(); ++i) {
     if (!row.results[i].failure.empty()) fmt::print("  {}: {}\n", drivers[i].name, row.results[i].failure);

@@ -45,6 +45,10 @@ constexpr Tolerance roundings(double count, double magnitude = 1) {
   return {count * magnitude * std::numeric_limits<Real>::epsilon() / 2};
 }
 
+// For Workload::performs(): a division or root, and an elementary function in single precision.
+inline constexpr double kDivision = 8;
+inline constexpr double kFunction = 16;
+
 constexpr size_t roundUp(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 class Workload {
@@ -130,6 +134,9 @@ class Workload {
   // A run is all the launches, in order.
   void launch(Range global, Range local, std::initializer_list<Argument> arguments);
 
+  // The arithmetic that a run cannot do without, in lanes of 32 bits. README.md says how to count it.
+  void performs(double operations) { operations_ += operations; }
+
   // These return what `buffer` must hold after a run, for the host model to write. It starts as the initial contents.
   template <class T>
   std::span<T> expect(Buffer<T> buffer) {
@@ -156,6 +163,7 @@ class Workload {
   const std::string& source() const { return source_; }
   const std::vector<Memory>& memories() const { return memories_; }
   const std::vector<Launch>& launches() const { return launches_; }
+  double operations() const { return operations_; }
 
  private:
   template <class T>
@@ -187,6 +195,7 @@ class Workload {
   std::string name_;
   std::string source_;
   bool small_;
+  double operations_ = 0;
   uint64_t random_state_ = 1;
   std::vector<Memory> memories_;
   std::vector<Launch> launches_;
