@@ -40,6 +40,12 @@ class Suite:
             raise OSError(f"{self.program} --list named no sub-tests: {listing.stderr.strip()}")
         return names
 
+    def command(self, sub_tests: list[str], arguments: list[str]) -> list[str]:
+        selectors = [selector for sub_test in sub_tests for selector in self.selectors(sub_test)]
+        # This one takes its own options off the end.
+        words = [*selectors, *arguments] if self.name == "c11_atomics" else [*arguments, *selectors]
+        return [str(self.program), *words]
+
     def selectors(self, sub_test: str) -> list[str]:
         if not self.is_split:
             return [sub_test]
@@ -105,8 +111,7 @@ class Launcher:
         report.unlink(missing_ok=True)
 
         start = time.monotonic()
-        selectors = [selector for sub_test in sub_tests for selector in suite.selectors(sub_test)]
-        status = self.execute([str(suite.program), *arguments, *selectors], log, report)
+        status = self.execute(suite.command(sub_tests, arguments), log, report)
         seconds = round((time.monotonic() - start) / len(sub_tests), 2)
 
         verdicts = read_verdicts(report)
