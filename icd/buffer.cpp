@@ -4,6 +4,7 @@
 #include "icd/dispatch.h"
 #include "icd/enqueue.h"
 #include "icd/memory.h"
+#include "runtime/checker/commands.h"
 #include "runtime/transfer.h"
 
 namespace plumbcl::icd {
@@ -30,6 +31,7 @@ cl_mem newBuffer(cl_context context_handle, const cl_mem_properties* property_li
   validateHostPointer(flags, host_pointer);
   require(staysWithinSvm(*context, host_pointer, size), CL_INVALID_BUFFER_SIZE,
           "the buffer is larger than the SVM allocation at host_ptr");
+  if (host_pointer && context->isDebug()) requireReadable(host_pointer, size);
   return publish(make<Buffer>(context, flags, std::move(properties), size, host_pointer));
 }
 
@@ -117,8 +119,8 @@ void* enqueueMapBuffer(cl_command_queue queue_handle, cl_mem handle, cl_bool blo
     const Ref<Queue> queue = lookup<Queue>(queue_handle);
     const Location region = locate(lookupFor<Buffer>(*queue, handle), {offset, size});
     require(size > 0, CL_INVALID_VALUE, "size is 0");
-    return submitMap(*queue, CL_COMMAND_MAP_BUFFER, region.owner, flags, region.start,
-                     waitList(*queue, num_waits, waits), blocking, event);
+    return submitMap(*queue, CL_COMMAND_MAP_BUFFER, region, Extent{size}, flags, waitList(*queue, num_waits, waits),
+                     blocking, event);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "runtime/checker/objects.h"
 #include "runtime/context.h"
 
 namespace plumbcl::icd::detail {
@@ -16,6 +17,7 @@ void noteHandle(Kind kind, const void* handle) {
 
 cl_int reportCurrentFailure(const char* function) noexcept {
   const Failure failure = currentFailure();
+  const Slot* stale = takeStale();
   const Slot* slot = std::exchange(first_slot, nullptr);
   const Ref<Context> context = slot ? tryLookup<Context>(slot->context.load(std::memory_order_relaxed)) : nullptr;
 
@@ -27,7 +29,9 @@ cl_int reportCurrentFailure(const char* function) noexcept {
   } else {
     std::snprintf(api_name.data(), api_name.size(), "cl%c%s", name.front() - 'a' + 'A', function + 1);
   }
+  checkFailedCall(api_name.data(), failure, context.get(), stale);
   reportFailure(context.get(), api_name.data(), failure);
+  takeStale();
   return failure.code;
 }
 

@@ -151,8 +151,8 @@ void* enqueueMapImage(cl_command_queue queue_handle, cl_mem image, cl_bool block
     require(slice_pitch || !shape.hasSlices(), CL_INVALID_VALUE, "image_slice_pitch is null, but the image has slices");
     *row_pitch = shape.row_pitch;
     if (slice_pitch) *slice_pitch = shape.slice_pitch;
-    return submitMap(*queue, CL_COMMAND_MAP_IMAGE, box.image, flags, box.location.start,
-                     waitList(*queue, num_waits, waits), blocking, event);
+    return submitMap(*queue, CL_COMMAND_MAP_IMAGE, box.location, box.extent, flags, waitList(*queue, num_waits, waits),
+                     blocking, event);
   });
 }
 

@@ -91,14 +91,15 @@ bool staysWithinSvm(Context& context, const void* pointer, size_t size) {
   return allocation.empty() || size <= allocation.size() - (static_cast<const std::byte*>(pointer) - allocation.data());
 }
 
-void* submitMap(Queue& queue, cl_command_type type, const Ref<Memory>& memory, cl_map_flags flags, void* pointer,
+void* submitMap(Queue& queue, cl_command_type type, const Location& region, Extent extent, cl_map_flags flags,
                 const WaitList& waits, cl_bool blocking, cl_event* event) {
+  const Ref<Memory>& memory = region.owner;
   validateMapFlags(flags);
   if (flags & CL_MAP_READ) requireHostMayRead(*memory);
   if (flags & kMapForWriting) requireHostMayWrite(*memory);
-  submit(queue, std::make_unique<UseMemory>(type, std::vector{memory}), waits, blocking, event);
-  memory->addMapping(pointer);
-  return pointer;
+  submit(queue, std::make_unique<Mapping>(type, region, extent, flags), waits, blocking, event);
+  memory->addMapping(region.start);
+  return region.start;
 }
 
 namespace {
@@ -147,8 +148,8 @@ cl_int enqueueUnmapMemObject(cl_command_queue queue_handle, cl_mem handle, void*
     const Ref<Memory> memory = lookupFor<Memory>(*queue, handle);
     const WaitList wait_list = waitList(*queue, num_waits, waits);
     require(memory->removeMapping(pointer), CL_INVALID_VALUE, "mapped_ptr is not a current mapping of this object");
-    submit(*queue, std::make_unique<UseMemory>(CL_COMMAND_UNMAP_MEM_OBJECT, std::vector{memory}), wait_list, CL_FALSE,
-           event);
+    const Location region{.start = static_cast<std::byte*>(pointer), .owner = memory};
+    submit(*queue, std::make_unique<Mapping>(CL_COMMAND_UNMAP_MEM_OBJECT, region), wait_list, CL_FALSE, event);
   });
 }
 

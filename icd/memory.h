@@ -38,8 +38,8 @@ Ref<T> lookupFor(const Queue& queue, cl_mem handle) {
   return memory;
 }
 
-// Checks the flags, maps `pointer`, which lies in `memory`, and returns it.
-void* submitMap(Queue& queue, cl_command_type type, const Ref<Memory>& memory, cl_map_flags flags, void* pointer,
+// Checks the flags, maps the region and returns its start.
+void* submitMap(Queue& queue, cl_command_type type, const Location& region, Extent extent, cl_map_flags flags,
                 const WaitList& waits, cl_bool blocking, cl_event* event);
 
 }  // namespace plumbcl::icd

@@ -6,6 +6,7 @@
 #include "icd/dispatch.h"
 #include "icd/enqueue.h"
 #include "icd/memory.h"
+#include "runtime/checker/allocations.h"
 #include "runtime/svm_free.h"
 #include "runtime/transfer.h"
 
@@ -53,7 +54,9 @@ void* svmAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
     require(!(flags & CL_MEM_SVM_ATOMICS) || (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER), CL_INVALID_VALUE,
             "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
     validateSvmExtent(size, alignment);
-    return context->svm().allocate(size, alignment);
+    void* pointer = context->svm().allocate(size, alignment);
+    if (context->isDebug()) noteSvmFlags(pointer, flags);
+    return pointer;
   });
 }
 
@@ -99,11 +102,11 @@ cl_int enqueueSVMMap(cl_command_queue handle, cl_bool blocking, cl_map_flags fla
                      cl_uint num_waits, const cl_event* waits, cl_event* event) {
   return entry([&] {
     const Ref<Queue> queue = lookup<Queue>(handle);
-    locateSvm(*queue, pointer, size);
+    const Location region = locateSvm(*queue, pointer, size);
     require(size > 0, CL_INVALID_VALUE, "size is 0");
     validateMapFlags(flags);
-    submit(*queue, std::make_unique<EmptyCommand>(CL_COMMAND_SVM_MAP), waitList(*queue, num_waits, waits), blocking,
-           event);
+    submit(*queue, std::make_unique<Mapping>(CL_COMMAND_SVM_MAP, region, Extent{size}, flags),
+           waitList(*queue, num_waits, waits), blocking, event);
   });
 }
 
@@ -112,8 +115,8 @@ cl_int enqueueSVMUnmap(cl_command_queue handle, void* pointer, cl_uint num_waits
   return entry([&] {
     const Ref<Queue> queue = lookup<Queue>(handle);
     require(pointer != nullptr, CL_INVALID_VALUE, "svm_ptr is null");
-    submit(*queue, std::make_unique<EmptyCommand>(CL_COMMAND_SVM_UNMAP), waitList(*queue, num_waits, waits), CL_FALSE,
-           event);
+    submit(*queue, std::make_unique<Mapping>(CL_COMMAND_SVM_UNMAP, Location::onHost(pointer)),
+           waitList(*queue, num_waits, waits), CL_FALSE, event);
   });
 }
 

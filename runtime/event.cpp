@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/checker/commands.h"
 #include "scheduler/task.h"
 
 namespace plumbcl::runtime {
@@ -21,6 +22,12 @@ cl_int errorOf(const Task& task) {
   }
 }
 
+// The application is about to learn the status.
+void noteSeen(const Event& event, cl_int status) {
+  if (!event.context().isDebug() || status > CL_RUNNING) return;
+  status == CL_RUNNING ? noteSeenRunning(*event.task()) : noteSeenEnded(*event.task());
+}
+
 }  // namespace
 
 Event::Event(Ref<Queue> queue, cl_command_type type, std::shared_ptr<Task> task)
@@ -31,22 +38,28 @@ Event::Event(Ref<Context> context)
 
 Event::~Event() {
   // Nobody can set it any more, so what waits for it fails rather than hangs.
-  if (!queue_ && !task_->finished()) task_->finishByHand(CL_INVALID_EVENT);
+  if (!queue_ && !task_->finished()) setStatus(CL_INVALID_EVENT);
 }
 
 cl_int Event::status() const {
   // In this order, as a failure shows before the task finishes.
   const cl_int status = CL_QUEUED - task_->settledState();
-  if (const cl_int error = errorOf(*task_)) return error;
+  const cl_int error = errorOf(*task_);
+  noteSeen(*this, error ? error : status);
+  if (error) return error;
   return queue_ ? status : std::min(status, CL_SUBMITTED);
 }
 
-bool Event::setStatus(cl_int status) { return task_->finishByHand(status); }
+bool Event::setStatus(cl_int status) {
+  if (context().isDebug()) noteUserEventSet(*task_);
+  return task_->finishByHand(status);
+}
 
 void Event::addCallback(cl_int status, Callback callback, void* user_data) {
   const auto state = !queue_ && status == CL_SUBMITTED ? Task::kBlocked : static_cast<Task::State>(CL_QUEUED - status);
   task_->whenReached(state, [event = Ref(this), status, callback, user_data] {
     const cl_int error = errorOf(*event->task_);
+    noteSeen(*event, error ? error : status);
     callApplication(&event->context(), "an event's callback",
                     [&] { callback(event->handle(), error ? error : status, user_data); });
   });

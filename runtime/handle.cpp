@@ -122,6 +122,8 @@ Slot& allocateSlot(Kind kind, Counted& object) {
 void retireSlot(Kind kind, Slot& slot) noexcept {
   // It is still 1 if the object's constructor threw.
   slot.references.store(0, std::memory_order_relaxed);
+  // The debug device never reuses a handle.
+  if (slot.created_at.load(std::memory_order_relaxed) != 0) return;
   const std::lock_guard lock(slabs_mutex);
   slabsOf(kind).retire(slot);
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "compiler/protocol/variant.h"
+#include "runtime/checker/footprint.h"
 
 namespace plumbcl::runtime {
 namespace {
@@ -75,5 +76,7 @@ void FillImage::run() {
   const PixelFormat::Pixel pixel = format_.encode(colour_);
   Fill(type(), to_, extent_, std::span(pixel).first(format_.pixelBytes())).run();
 }
+
+void FillImage::describe(Footprint& footprint) const { footprint.add(to_, extent_, Footprint::kWrite); }
 
 }  // namespace plumbcl::runtime

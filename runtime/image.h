@@ -72,6 +72,7 @@ class FillImage final : public Command {
 
   cl_command_type type() const override { return CL_COMMAND_FILL_IMAGE; }
   void run() override;
+  void describe(Footprint& footprint) const override;
 
  private:
   Location to_;

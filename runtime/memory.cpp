@@ -4,6 +4,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "runtime/checker/commands.h"
 #include "scheduler/mutex.h"
 #include "scheduler/pages.h"
 
@@ -12,6 +13,10 @@ namespace {
 
 scheduler::GlobalMutex mappings_mutex;
 
+Storage::Guard guardFor(const Context& context) {
+  return context.isDebug() ? Storage::Guard::Buffer : Storage::Guard::None;
+}
+
 }  // namespace
 
 Memory::Memory(Ref<Context> context, cl_mem_flags flags, std::vector<cl_mem_properties> properties, size_t size,
@@ -19,7 +24,7 @@ Memory::Memory(Ref<Context> context, cl_mem_flags flags, std::vector<cl_mem_prop
     : ContextObject(std::move(context)),
       flags_(flags),
       properties_(std::move(properties)),
-      storage_((flags & CL_MEM_USE_HOST_PTR) ? Storage() : Storage(size)),
+      storage_((flags & CL_MEM_USE_HOST_PTR) ? Storage() : Storage(size, 0, guardFor(this->context()))),
       bytes_((flags & CL_MEM_USE_HOST_PTR) ? static_cast<std::byte*>(host_pointer) : storage_.data(), size) {}
 
 Memory::Memory(Ref<Memory> parent, cl_mem_flags flags, std::vector<cl_mem_properties> properties, ByteRange range)
@@ -29,7 +34,10 @@ Memory::Memory(Ref<Memory> parent, cl_mem_flags flags, std::vector<cl_mem_proper
       parent_(std::move(parent)),
       bytes_(parent_->data() + range.offset, range.size) {}
 
-Memory::~Memory() { destructor_callbacks_.call(context(), handle()); }
+Memory::~Memory() {
+  if (context().isDebug()) noteDyingMemory(*this, callsBackAtDeath());
+  destructor_callbacks_.call(context(), handle());
+}
 
 void Memory::addMapping(void* pointer) {
   const std::lock_guard lock(mappings_mutex);

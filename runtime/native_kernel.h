@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/checker/footprint.h"
 #include "runtime/command.h"
 #include "runtime/memory.h"
 
@@ -28,6 +29,7 @@ class NativeKernel final : public Command {
   cl_command_type type() const override { return CL_COMMAND_NATIVE_KERNEL; }
   void run() override { function_(arguments_.empty() ? nullptr : arguments_.data()); }
   bool needsWorkerStack() const override { return true; }
+  void describe(Footprint& footprint) const override { footprint.writes_anywhere = true; }
 
  private:
   Function function_;

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "runtime/checker/commands.h"
 #include "runtime/event.h"
 #include "scheduler/mutex.h"
 #include "scheduler/pool.h"
@@ -17,12 +18,14 @@ class CommandTask final : public scheduler::Task {
         command_(std::move(command)),
         context_(context) {}
 
+  void watch(const Enqueued& enqueued) { watched_ = watchCommand(enqueued); }
+
   uint64_t endTime() const { return own_end_time_ != 0 ? own_end_time_ : timeOf(kFinished); }
 
  private:
   int run() noexcept override {
     try {
-      command_->run();
+      watched_ ? runWatched(watched_, *command_) : command_->run();
       if (timed()) own_end_time_ = command_->ownEndTime();
       return CL_COMPLETE;
     } catch (...) {
@@ -32,9 +35,14 @@ class CommandTask final : public scheduler::Task {
     }
   }
 
-  void dispose() noexcept override { command_.reset(); }
+  void dispose() noexcept override {
+    command_.reset();
+    watched_.reset();
+  }
 
   std::unique_ptr<Command> command_;
+  // Only in a debug context.
+  std::shared_ptr<WatchedCommand> watched_;
   // A handle, as a counted reference would be contended by every command.
   cl_context context_;
   uint64_t own_end_time_ = 0;
@@ -121,10 +129,17 @@ Ref<Event> Queue::enqueue(std::unique_ptr<Command> command, const WaitList& wait
   const cl_command_type type = command->type();
   const scheduler::Ordering ordering = orderingOf(type, !waits.empty(), properties());
   const bool timed = wants_event && (properties() & CL_QUEUE_PROFILING_ENABLE);
+  const Command& enqueued = *command;
   std::shared_ptr<scheduler::Task> task = std::make_shared<CommandTask>(std::move(command), context().handle(), timed);
   Ref<Event> event = wants_event ? make<Event>(Ref(this), type, task) : nullptr;
+  if (context().isDebug())
+    static_cast<CommandTask&>(*task).watch({enqueued, context().handle(), handle(), task, waits, ordering, blocking});
   if (blocking) {
     stream_->submit(task, waits, ordering, /*about_to_wait=*/true);
+    if (context().isDebug()) {
+      task->wait();
+      noteSeenEnded(*task);
+    }
     awaitSuccess(*task);
   } else {
     stream_->submit(std::move(task), waits, ordering);
@@ -134,15 +149,22 @@ Ref<Event> Queue::enqueue(std::unique_ptr<Command> command, const WaitList& wait
 
 void Queue::flush() { stream_->flush(); }
 
-void Queue::finish() { stream_->finish(); }
+void Queue::finish() {
+  if (!context().isDebug()) return stream_->finish();
+  const auto covered = pendingOn(handle());
+  stream_->finish();
+  noteSeenEnded(covered);
+}
 
 void finishQueuesOf(const Context& context) {
+  const auto covered = pendingIn(context.handle());
   std::unique_lock lock(streams_mutex);
   const std::vector<ListedStream> streams = listedStreams();
   lock.unlock();
   for (const ListedStream& listed : streams) {
     if (const auto stream = listed.context == &context ? listed.stream.lock() : nullptr) stream->finish();
   }
+  if (context.isDebug()) noteSeenEnded(covered);
 }
 
 uint64_t endTimeOf(const scheduler::Task& command) { return static_cast<const CommandTask&>(command).endTime(); }

@@ -15,6 +15,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/checker/allocations.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
 #include "scheduler/mutex.h"
@@ -141,33 +142,52 @@ size_t nextStagger() {
   return count.fetch_add(1, std::memory_order_relaxed) % kStaggerSteps * kStaggerStep;
 }
 
-}  // namespace
-
-Storage::Storage(size_t size, size_t alignment, Guard guard) : guard_(guard) {
-  alignment = std::max(alignment, Device::kAlignment);
+struct Placement {
+  // Null on failure.
+  Block block;
   size_t offset = 0;
-  if (std::max(size, alignment) > size_t{1} << 56) {
-    // Beyond any address space, and too large to round up.
-  } else if (RUNNING_ON_VALGRIND) {
+};
+
+Placement allocate(size_t size, size_t alignment) {
+  if (RUNNING_ON_VALGRIND) {
     // Memcheck then knows the exact bounds, and which bytes are undefined.
     void* memory = nullptr;
-    if (posix_memalign(&memory, alignment, size) == 0) block_ = {static_cast<std::byte*>(memory), size};
-  } else if (alignment > kPageBytes) {
-    block_ = Heap::instance().takeLarge(roundUp(std::max(size, kMaxSmallBytes) + alignment, kPageBytes));
-    offset = -reinterpret_cast<uintptr_t>(block_.data()) % alignment;
-  } else if (size <= kMaxSmallBytes) {
-    block_ = Heap::instance().takeSmall(std::bit_ceil(std::max(size, alignment)));
-  } else {
-    offset = nextStagger() / alignment * alignment;
-    block_ = Heap::instance().takeLarge(roundUp(size + kStaggerSteps * kStaggerStep, kPageBytes));
+    return {posix_memalign(&memory, alignment, size) == 0 ? Block(static_cast<std::byte*>(memory), size) : Block()};
   }
+  if (alignment > kPageBytes) {
+    const Block block = Heap::instance().takeLarge(roundUp(std::max(size, kMaxSmallBytes) + alignment, kPageBytes));
+    return {block, -reinterpret_cast<uintptr_t>(block.data()) % alignment};
+  }
+  if (size <= kMaxSmallBytes) return {Heap::instance().takeSmall(std::bit_ceil(std::max(size, alignment)))};
+  return {Heap::instance().takeLarge(roundUp(size + kStaggerSteps * kStaggerStep, kPageBytes)),
+          nextStagger() / alignment * alignment};
+}
+
+}  // namespace
+
+Storage::Storage(size_t size, size_t alignment, Guard guard)
+    // Memcheck does all that a buffer needs.
+    : guard_(guard == Guard::Buffer && RUNNING_ON_VALGRIND ? Guard::None : guard) {
+  alignment = std::max(alignment, Device::kAlignment);
+  const RedZones zones = guard_ == Guard::None ? RedZones() : redZonesFor(size, alignment, guard_);
+  Placement placement;
+  // Anything larger is beyond any address space, and too large to round up.
+  if (std::max(size, alignment) <= size_t{1} << 56) {
+    do {
+      placement = allocate(zones.before + size + zones.after, alignment);
+    } while (!placement.block.data() && guard_ != Guard::None && emptyQuarantine());
+  }
+  block_ = placement.block;
   if (!block_.data()) fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "cannot allocate " + std::to_string(size) + " bytes");
-  bytes_ = block_.subspan(offset, size);
+  bytes_ = block_.subspan(placement.offset + zones.before, size);
+  if (guard_ != Guard::None) watchAllocation(bytes_, zones, guard_);
 }
 
 Storage::~Storage() {
   if (!block_.data()) return;
-  if (RUNNING_ON_VALGRIND) {
+  if (std::exchange(guard_, Guard::None) != Guard::None) {
+    quarantine(std::move(*this));
+  } else if (RUNNING_ON_VALGRIND) {
     std::free(block_.data());
   } else {
     Heap::instance().give(block_);

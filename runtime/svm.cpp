@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "runtime/checker/commands.h"
 #include "scheduler/mutex.h"
 
 namespace plumbcl::runtime {
@@ -21,6 +22,7 @@ void* SvmRegistry::allocate(size_t size, size_t alignment, UsmTraits traits) {
 }
 
 bool SvmRegistry::free(const void* pointer) {
+  if (guard_ != Storage::Guard::None) checkSvmFree(pointer);
   std::unique_lock lock(registry_mutex);
   const auto allocation = allocations_.extract(pointer);
   lock.unlock();

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "runtime/checker/footprint.h"
 #include "runtime/command.h"
 #include "runtime/queue.h"
 
@@ -22,6 +23,11 @@ class SvmFree final : public Command {
     for (void* pointer : pointers_) queue_->context().svm().free(pointer);
   }
   bool needsWorkerStack() const override { return callback_ != nullptr; }
+  void describe(Footprint& footprint) const override {
+    footprint.role = Footprint::Role::Free;
+    for (const void* pointer : pointers_) footprint.add(pointer, Footprint::kWrite);
+    footprint.writes_anywhere = callback_ != nullptr;
+  }
 
  private:
   Ref<Queue> queue_;

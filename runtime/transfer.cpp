@@ -3,6 +3,8 @@
 #include <cstring>
 #include <functional>
 
+#include "runtime/checker/footprint.h"
+#include "runtime/checker/host_memory.h"
 #include "scheduler/parallel.h"
 
 namespace plumbcl::runtime {
@@ -69,12 +71,22 @@ void Copy::run() {
     std::memmove(to_.row(extent, row) + offset, from_.row(extent, row) + offset, size);
   };
   if (extent.row_bytes == 0) return;
-  if (!overlap(to_, from_, extent)) return forEachPiece(extent, move);
+  if (!overlap(to_, from_, extent)) {
+    if ((to_.owner && from_.owner) || !guardsTransfers()) return forEachPiece(extent, move);
+    return forEachPiece(extent, [&](size_t row, size_t offset, size_t size) {
+      copyOrThrow(to_.row(extent, row) + offset, from_.row(extent, row) + offset, size);
+    });
+  }
 
   // With CL_MEM_USE_HOST_PTR, the application's pointer may be into the buffer's own bytes.
   const size_t rows = rowCount(extent);
   const bool backwards = std::greater()(to_.start, from_.start);
   for (size_t i = 0; i < rows; ++i) move(backwards ? rows - 1 - i : i, 0, extent.row_bytes);
+}
+
+void Copy::describe(Footprint& footprint) const {
+  footprint.add(from_, extent_, Footprint::kRead);
+  footprint.add(to_, extent_, Footprint::kWrite);
 }
 
 Fill::Fill(cl_command_type type, Location to, Extent extent, std::span<const std::byte> pattern)
@@ -88,6 +100,8 @@ void Fill::run() {
   forEachPiece(extent_, [&](size_t row, size_t offset, size_t size) { fill(to_.row(extent_, row) + offset, size); });
 }
 
+void Fill::describe(Footprint& footprint) const { footprint.add(to_, extent_, Footprint::kWrite); }
+
 void Fill::fill(std::byte* to, size_t size) const {
   if (std::memcmp(tile_.data(), tile_.data() + 1, tile_.size() - 1) == 0) {
     std::memset(to, std::to_integer<int>(tile_[0]), size);
@@ -97,6 +111,12 @@ void Fill::fill(std::byte* to, size_t size) const {
   const auto tile = tile_;
   for (; size >= tile.size(); to += tile.size(), size -= tile.size()) std::memcpy(to, tile.data(), tile.size());
   std::memcpy(to, tile.data(), size);
+}
+
+void Mapping::describe(Footprint& footprint) const {
+  const bool unmaps = type_ == CL_COMMAND_UNMAP_MEM_OBJECT || type_ == CL_COMMAND_SVM_UNMAP;
+  footprint.role = unmaps ? Footprint::Role::Unmap : Footprint::Role::Map;
+  footprint.add(region_, extent_, flags_ == CL_MAP_READ ? Footprint::kRead : Footprint::kUpdate);
 }
 
 }  // namespace plumbcl::runtime

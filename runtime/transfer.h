@@ -52,6 +52,7 @@ class Copy final : public Command {
   cl_command_type type() const override { return type_; }
   void run() override;
   bool isInstant() const override { return extent_.isSmall(); }
+  void describe(Footprint& footprint) const override;
 
  private:
   cl_command_type type_;
@@ -70,6 +71,7 @@ class Fill final : public Command {
   cl_command_type type() const override { return type_; }
   void run() override;
   bool isInstant() const override { return extent_.isSmall(); }
+  void describe(Footprint& footprint) const override;
 
  private:
   void fill(std::byte* to, size_t size) const;
@@ -81,7 +83,25 @@ class Fill final : public Command {
   std::array<std::byte, kMaxPatternBytes> tile_;
 };
 
-// Maps, unmaps and migrations have nothing to move, but their objects must outlive them.
+// A map or an unmap, of a memory object or of SVM. It has nothing to move. An unmap names only its first byte.
+class Mapping final : public Command {
+ public:
+  Mapping(cl_command_type type, Location region, Extent extent = {1}, cl_map_flags flags = 0)
+      : type_(type), region_(std::move(region)), extent_(extent), flags_(flags) {}
+
+  cl_command_type type() const override { return type_; }
+  void run() override {}
+  bool isInstant() const override { return true; }
+  void describe(Footprint& footprint) const override;
+
+ private:
+  cl_command_type type_;
+  Location region_;
+  Extent extent_;
+  cl_map_flags flags_;
+};
+
+// Migrations have nothing to move either, but their objects must outlive them.
 class UseMemory final : public Command {
  public:
   UseMemory(cl_command_type type, std::vector<Ref<Memory>> objects) : type_(type), objects_(std::move(objects)) {}

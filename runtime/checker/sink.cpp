@@ -25,6 +25,9 @@
 namespace plumbcl::runtime {
 namespace {
 
+constexpr std::array kMilestoneNames{"context", "launch", "chosen-launch"};
+std::array<std::atomic<bool>, kMilestoneNames.size()> passed{};
+
 struct Site {
   // "program.cl:4:12: race"
   std::string title;
@@ -143,16 +146,16 @@ void reportUnchecked(const std::string& reason) noexcept {
 }
 
 void noteMilestone(Milestone milestone) noexcept {
-  constexpr std::array kNames{"context", "launch", "chosen-launch"};
-  static std::array<std::atomic<bool>, kNames.size()> passed{};
   const auto index = static_cast<size_t>(milestone);
-  if (passed[index].load(std::memory_order_relaxed) || passed[index].exchange(true)) return;
+  if (hasPassed(milestone) || passed[index].exchange(true)) return;
   try {
-    append(settings().check_journal, formatJsonEvent(kNames[index], ""));
+    append(settings().check_journal, formatJsonEvent(kMilestoneNames[index], ""));
   } catch (const std::exception&) {
-    passed[index] = false;
+    writeLogLine("out of memory");
   }
 }
+
+bool hasPassed(Milestone milestone) { return passed[static_cast<size_t>(milestone)].load(std::memory_order_relaxed); }
 
 void reportRecurrences() noexcept {
   try {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/checker/footprint.h"
 #include "runtime/launch/execution.h"
 #include "runtime/launch/facts.h"
 #include "runtime/launch/printf.h"
@@ -103,6 +104,21 @@ Launch::Launch(cl_command_type type, const Kernel& kernel, const Kernel::Instanc
 
 bool Launch::isInstant() const {
   return code_.info().longest_run <= kInstantInstructions / std::max<uint64_t>(product(range_.global), 1);
+}
+
+void Launch::describe(Footprint& footprint) const {
+  footprint.role = Footprint::Role::Launch;
+  footprint.kernel = code_.info().name;
+  for (size_t index = 0; index < arguments_.size() && !range_.empty(); ++index) {
+    using enum protocol::ArgumentKind;
+    const protocol::ArgumentInfo& parameter = code_.info().arguments[index];
+    const Footprint::Use use = parameter.may_write ? Footprint::kUpdate : Footprint::kRead;
+    if (const Ref<Memory>& memory = arguments_[index].memory) {
+      footprint.add(*memory, use, parameter.name);
+    } else if (parameter.kind == Global || parameter.kind == Constant) {
+      footprint.add(reinterpret_cast<const void*>(arguments_[index].word), use, parameter.name);
+    }
+  }
 }
 
 void Launch::run() {

@@ -22,6 +22,7 @@ class Launch final : public Command {
   bool needsWorkerStack() const override { return needs_worker_stack_; }
   bool isInstant() const override;
   void run() override;
+  void describe(Footprint& footprint) const override;
 
  private:
   // Room for a dozen arguments, so that a usual launch is one allocation.

@@ -12,6 +12,7 @@
 
 #include "kernel-lib/abi/assertion.h"
 #include "kernel-lib/abi/printf.h"
+#include "runtime/checker/sink.h"
 #include "runtime/device.h"
 #include "runtime/log.h"
 
@@ -216,6 +217,8 @@ int kernelPrintf(const PlumbLaunch*, const char* format, const void* arguments) 
     const Printed printed = formatPrintf(text, arguments);
     const bool written =
         std::fwrite(printed.text.data(), 1, printed.text.size(), is_assertion ? stderr : stdout) == printed.text.size();
+    // The kernel may never end.
+    if (hasPassed(Milestone::Context)) flushPrintf();
     if (!printed.problem.empty()) log(LogLevel::Error, "in a kernel's printf, " + printed.problem);
     return written && printed.problem.empty() ? 0 : -1;
   } catch (const std::bad_alloc&) {
