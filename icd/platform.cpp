@@ -21,8 +21,9 @@ Platform& lookupPlatform(cl_platform_id handle) {
 std::span<const Ref<Device>> devicesOfType(const Platform& platform, cl_device_type type) {
   constexpr cl_device_type kKnown = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                     CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
-  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnown) == 0), CL_INVALID_DEVICE_TYPE,
-          "unknown device type");
+  // CL_DEVICE_TYPE_ALL has 32 bits set. Java extends their sign, so JOCL's has 64.
+  const bool is_all = type == CL_DEVICE_TYPE_ALL || type == ~cl_device_type{0};
+  require(is_all || (type != 0 && (type & ~kKnown) == 0), CL_INVALID_DEVICE_TYPE, "unknown device type");
   if (type & profile().type) return platform.devices();
   require(type & CL_DEVICE_TYPE_DEFAULT, CL_DEVICE_NOT_FOUND,
           "the platform has no device of that type; PLUMBCL_GPUS makes its devices GPUs");

@@ -44,6 +44,14 @@ TEST(Platform, NamesItselfAndHasOnlyCpus) {
   EXPECT_EQ(clGetDeviceIDs(s.platform, CL_DEVICE_TYPE_CPU, 0, nullptr, nullptr), CL_INVALID_VALUE);
 }
 
+TEST(Platform, TakesAllTypesAsJavaSpellsIt) {
+  const auto all = static_cast<cl_device_type>(static_cast<int32_t>(CL_DEVICE_TYPE_ALL));
+  cl_device_id device = nullptr;
+  EXPECT_EQ(clGetDeviceIDs(session().platform, all, 1, &device, nullptr), CL_SUCCESS);
+  EXPECT_EQ(device, session().device);
+  EXPECT_EQ(clReleaseContext(clCreateContextFromType(nullptr, all, nullptr, nullptr, nullptr)), CL_SUCCESS);
+}
+
 TEST(Device, AnswersEveryCoreQuery) {
   // The gaps in the numbering belong to extensions.
   for (const auto& [first, last] : {std::pair(0x1000, 0x105E), std::pair(0x1060, 0x1069), std::pair(0x106F, 0x1072)}) {
