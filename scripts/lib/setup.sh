@@ -119,3 +119,18 @@ install_python_packages() {
   ) 9>"$venv.lock"
   ln -sfn "$venv" build/venv
 }
+
+# Makes build/jars a folder that holds the Java clients.
+install_java_packages() {
+  local jars project=tests/clients/java/pom.xml
+  jars=$dev_cache/jars-$(sha256sum <$project | cut -c1-16)
+  mkdir -p "$dev_cache" build
+  (
+    flock 9
+    [[ -e $jars/complete ]] && exit
+    step "Installing Java packages into $jars"
+    mvn --batch-mode --quiet --file $project dependency:copy-dependencies -DoutputDirectory="$jars"
+    touch "$jars/complete"
+  ) 9>"$jars.lock"
+  ln -sfn "$jars" build/jars
+}
