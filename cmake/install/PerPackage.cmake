@@ -5,6 +5,9 @@ if(CPACK_GENERATOR STREQUAL "DEB")
   # which `dpkg --remove` would leave behind.
   set(CPACK_SET_DESTDIR ON)
   set(CPACK_INSTALL_PREFIX /usr)
+  # Unless these are named, CPack writes them to call ldconfig, which our private libraries do not need; and a package
+  # with a postrm stays in dpkg's database after its removal. They do not exist, so the package has no scripts.
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/postinst ${CMAKE_CURRENT_LIST_DIR}/postrm)
 else()
   list(GET CPACK_INSTALL_CMAKE_PROJECTS 0 build)
   set(CPACK_INSTALL_CMAKE_PROJECTS "${build};PlumbCL;files;/" "${build};PlumbCL;bundled;/")

@@ -58,15 +58,10 @@ class Machine:
             text=True,
         )
 
-    def prepare_for_dpkg(self):
-        for program in "/bin/sh", "/sbin/ldconfig":
-            self.add(program)
-        for folder in "lib/dpkg/info", "lib/dpkg/updates", "cache/ldconfig":
-            (self / "var" / folder).mkdir(parents=True)
-        for file in "var/lib/dpkg/status", "etc/ld.so.conf", "etc/ld.so.cache":
-            (self / file).touch()
-
     def dpkg(self, *arguments):
+        for folder in "info", "updates":
+            (self / "var/lib/dpkg" / folder).mkdir(parents=True, exist_ok=True)
+        (self / "var/lib/dpkg/status").touch()
         # The machine's libraries were copied in, so dpkg does not know of them.
         options = [f"--root={self.root}", "--log=/dev/null", "--force-depends,bad-path"]
         subprocess.run([*NEW_NAMESPACE, "dpkg", *options, *arguments], check=True)

@@ -104,7 +104,6 @@ def test_cmake_install_keeps_within_a_prefix_of_the_users(build, tmp_path):
 
 
 def check_deb(machine, deb):
-    machine.prepare_for_dpkg()
     before = machine.files()
     machine.dpkg("--install", deb)
     libraries = add_dependencies(machine, "/usr")
@@ -114,7 +113,7 @@ def check_deb(machine, deb):
 
     machine.dpkg("--remove", "plumbcl")
     assert machine.platforms() == []
-    left = {file for file in machine.files() - before if not file.startswith(("/var/", "/home/"))}
+    left = {file for file in machine.files() - before if not file.startswith(("/var/lib/dpkg/", "/home/"))}
     assert left == {f"/usr{library}" for library in libraries}
     assert not (machine / "etc/OpenCL").exists()
     assert "plumbcl" not in (machine / "var/lib/dpkg/status").read_text()
