@@ -35,15 +35,32 @@ std::string nameInLibrary(StringRef name) {
   return BuiltinIndex::get().overloads(non_uniform).empty() ? name.str() : non_uniform;
 }
 
-// Null unless the library has a function with exactly these parameters.
-const Builtin* findSameBuiltin(const Function& declaration) {
-  if (const Builtin* builtin = BuiltinIndex::get().find(declaration.getName())) return builtin;
-  const Builtin* builtin = findSubstitute(declaration);
-  return builtin != nullptr && parametersOf(builtin->symbol) == parametersOf(declaration.getName()) ? builtin : nullptr;
+// SPIR-V takes any integer for a count or an offset, where OpenCL C has size_t.
+bool suits(const Parameter& offered, Parameter given) {
+  const bool is_number = !given.is_pointer && given.lanes == 1 && is_contained({"i", "j", "l"}, given.element);
+  if (is_number && offered.element == "m") given.element = "m";
+  if (given.is_pointer && offered.address_space == kGeneric) given.address_space = kGeneric;
+  return offered == given;
 }
 
-void retypeHandles(Function& declaration) {
-  const Builtin* builtin = findSameBuiltin(declaration);
+// The library's function for a declaration whose calls may need their operands converted. Null if there is none, or if
+// lowering derives it.
+const Builtin* findCounterpart(const Function& declaration) {
+  const StringRef symbol = declaration.getName();
+  if (const Builtin* builtin = BuiltinIndex::get().find(symbol)) return builtin;
+  const std::optional<Parameters> given = parametersOf(symbol);
+  if (!given) return nullptr;
+  if (const Builtin* builtin = findSubstitute(declaration))
+    return parametersOf(builtin->symbol) == given ? builtin : nullptr;
+  for (const Builtin& builtin : BuiltinIndex::get().overloads(unmangledName(symbol))) {
+    const std::optional<Parameters> offered = parametersOf(builtin.symbol);
+    if (offered && std::ranges::equal(*offered, *given, suits)) return &builtin;
+  }
+  return nullptr;
+}
+
+void retypeAsInLibrary(Function& declaration) {
+  const Builtin* builtin = findCounterpart(declaration);
   if (builtin == nullptr) return;
   const auto shard = orRefuse(getLazyBitcodeModule({builtin->shard, "built-ins"}, declaration.getContext()));
   const Function* definition = shard->getFunction(builtin->symbol);
@@ -97,12 +114,9 @@ void adopt(Function& declaration) {
     return redirectCalls(declaration, formatv("_Z{0}{1}{2}", known.size(), known, parameters).str(),
                          declaration.getFunctionType());
   }
-  const FunctionType* type = declaration.getFunctionType();
-  const bool has_pointers = any_of(type->subtypes(), [](const Type* part) { return part->isPointerTy(); });
-  // Opening the library takes time, so this is kept to the functions that may have a handle.
-  if (has_pointers && (symbol.contains("ocl_") || name == symbol || type->getReturnType()->isPointerTy())) {
-    retypeHandles(declaration);
-  }
+  // Opening the library takes time, so this is kept to the functions that may have a handle or a count.
+  const bool has_pointers = any_of(declaration.getFunctionType()->subtypes(), IsaPred<PointerType>);
+  if (has_pointers || name == "work_group_broadcast") retypeAsInLibrary(declaration);
 }
 
 }  // namespace

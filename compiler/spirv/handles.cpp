@@ -18,6 +18,7 @@ Value* convert(IRBuilderBase& builder, Value* value, Type* to) {
   Type* from = value->getType();
   if (from == to) return value;
   if (from->isPointerTy() && to->isPointerTy()) return builder.CreateAddrSpaceCast(value, to);
+  if (from->isIntegerTy() && to->isIntegerTy()) return builder.CreateZExtOrTrunc(value, to);
   if (!from->isTargetExtTy() && !to->isTargetExtTy()) refuse("the SPIR-V module gives a built-in the wrong type");
   const std::string name = formatv("{0}{1} to {2}", kHandleConversion, *from, *to);
   return builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(name, to, from), value);

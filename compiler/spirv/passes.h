@@ -10,6 +10,9 @@
 
 namespace plumbcl::compiler {
 
+// The module with enough debug information for the translator to keep its OpLines.
+std::string addLineScopes(std::string_view module);
+
 // Runs llvm-spirv and returns its bitcode, which calls the built-ins of OpenCL C 2.0. Throws BuildError.
 std::string runTranslator(const std::string& translator, std::string_view module);
 
@@ -25,8 +28,8 @@ void adoptAssertions(llvm::Module& module);
 // Settles what SPIR-V leaves open and source does not, and drops the hints that nothing here reads.
 void adoptInstructions(llvm::Function& function, const protocol::MathOptions& math);
 
-// Redirects a call to a function whose parameters and result are the same but for how handles are typed, and for the
-// address spaces of pointers.
+// Redirects a call to a function whose parameters and result are the same but for how handles are typed, the
+// address spaces of pointers and the widths of integers.
 void redirectCall(llvm::CallInst& call, llvm::FunctionCallee callee);
 
 }  // namespace plumbcl::compiler

@@ -30,11 +30,26 @@ std::unique_ptr<Module> translate(const protocol::CompileRequest& request, LLVMC
   if (const std::string defect = protocol::findSpirvDefect(request.source); !defect.empty()) {
     refuse("the SPIR-V module " + defect);
   }
-  const std::string bitcode = runTranslator(request.spirv_translator, request.source);
+  const std::string bitcode = runTranslator(request.spirv_translator, addLineScopes(request.source));
   auto module = parseBitcodeFile({bitcode, "program"}, context);
   if (!module) refuse("the SPIR-V module is invalid: " + toString(module.takeError()));
   requireValid(**module);
   return std::move(*module);
+}
+
+// Names are optional in SPIR-V, but logs and reports need something to call things by.
+void nameTheNameless(Module& module) {
+  LLVMContext& context = module.getContext();
+  for (Function& function : module) {
+    if (!function.hasName()) function.setName("unnamed");
+    if (function.getCallingConv() != CallingConv::SPIR_KERNEL) continue;
+    const MDNode* given = function.getMetadata("kernel_arg_name");
+    const auto names = map_to_vector(seq(function.arg_size()), [&](size_t index) -> Metadata* {
+      auto* name = given != nullptr ? cast<MDString>(given->getOperand(index)) : nullptr;
+      return name != nullptr && name->getLength() != 0 ? name : MDString::get(context, "arg" + std::to_string(index));
+    });
+    function.setMetadata("kernel_arg_name", MDNode::get(context, names));
+  }
 }
 
 }  // namespace
@@ -47,6 +62,7 @@ std::unique_ptr<Module> readSpirv(const protocol::CompileRequest& request, LLVMC
   if (!request.options.debug_info) stripNonLineTableDebugInfo(*module);
   flattenDebugLocations(*module);
 
+  nameTheNameless(*module);
   adoptKernels(*module, request.options);
   adoptAssertions(*module);
   for (Function& function : *module) adoptInstructions(function, request.options.math);

@@ -1,4 +1,7 @@
 // The translator is a program of its own, since it needs another LLVM than ours, and exits when it dislikes a module.
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -31,40 +34,59 @@ std::string contentsOf(const cache::Descriptor& file) {
   return cache::readExactly(file.get(), bytes.data(), bytes.size()) ? bytes : "";
 }
 
-// Returns its status. It has what is left of the job's time, and dies with the job.
-int run(const std::string& translator, const std::array<cache::Descriptor, 3>& streams) {
+struct Outcome {
+  int status = 0;
+  std::string output;
+  std::string complaint;
+};
+
+// The module is the program's standard input. It has what is left of the job's time, and dies with the job.
+Outcome run(const std::string& program, std::initializer_list<const char*> options, std::string_view module) {
+  const std::array streams{fileInMemory(module), fileInMemory(), fileInMemory()};
+  SmallVector<const char*> command{program.c_str(), "/proc/self/fd/0"};
+  command.append(options);
+  command.push_back(nullptr);
   itimerval time_left{};
   getitimer(ITIMER_PROF, &time_left);
   const pid_t child = fork();
-  if (child < 0) refuse("cannot start " + translator + ": " + std::strerror(errno));
+  if (child < 0) refuse("cannot start " + program + ": " + std::strerror(errno));
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setitimer(ITIMER_PROF, &time_left, nullptr);
     for (const auto [number, file] : enumerate(streams)) dup2(file.get(), number);
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 1);
-    execl(translator.c_str(), translator.c_str(), "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md",
-          "/proc/self/fd/0", "-o", "-", nullptr);
+    execv(command.front(), const_cast<char* const*>(command.data()));
     std::perror("it cannot be started");
     _exit(EXIT_FAILURE);
   }
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-  return status;
+  const std::string errors = contentsOf(streams[STDERR_FILENO]);
+  return {status, contentsOf(streams[STDOUT_FILENO]),
+          StringRef(errors).split("PLEASE submit").first.take_front(kMaxComplaintBytes).trim().str()};
+}
+
+// The translator often dies without a word. The validator, which usually comes with it, has more to say.
+std::string askValidator(const std::string& translator, std::string_view module) {
+  SmallString<128> path;
+  if (sys::fs::real_path(translator, path)) return "";
+  const auto validator = sys::findProgramByName("spirv-val", {sys::path::parent_path(path), "/usr/bin"});
+  const std::string complaint = validator ? run(*validator, {}, module).complaint : "";
+  return complaint.empty() ? "" : "\nspirv-val: " + complaint;
 }
 
 }  // namespace
 
 std::string runTranslator(const std::string& translator, std::string_view module) {
-  const std::array streams{fileInMemory(module), fileInMemory(), fileInMemory()};
-  const int status = run(translator, streams);
-  if (status == 0) return contentsOf(streams[STDOUT_FILENO]);
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF) {
-    refuse("translating the SPIR-V module ran out of time; PLUMBCL_COMPILE_SECONDS raises the limit");
+  Outcome outcome =
+      run(translator, {"-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", "-"}, module);
+  if (outcome.status == 0) return std::move(outcome.output);
+  if (WIFSIGNALED(outcome.status) && WTERMSIG(outcome.status) == SIGPROF) {
+    refuse("translating the SPIR-V module ran out of time; PLUMBCL_COMPILE_SECONDS raises the limit" +
+           askValidator(translator, module));
   }
-  const std::string output = contentsOf(streams[STDERR_FILENO]);
-  const StringRef complaint = StringRef(output).split("PLEASE submit").first.take_front(kMaxComplaintBytes).trim();
   refuse(translator + " cannot read the SPIR-V module, which is invalid or uses an extension that it lacks" +
-         (complaint.empty() ? "" : ":\n") + complaint);
+         (outcome.complaint.empty() ? "" : "\n") + outcome.complaint + askValidator(translator, module));
 }
 
 }  // namespace plumbcl::compiler
