@@ -8,13 +8,15 @@ add_compile_definitions(CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_ENABLE_EXCEPTION
 # These programs only wait for the driver, and their libraries' templates take long to optimise.
 add_compile_options(-O0)
 
+add_subdirectory(judge)
+
 plumbcl_sources(sources command doctor)
 add_executable(plumbcl_command ${sources})
 set_target_properties(plumbcl_command PROPERTIES OUTPUT_NAME plumbcl)
 target_compile_definitions(plumbcl_command PRIVATE PLUMBCL_VERSION="${PROJECT_VERSION}")
 # `plumbcl record` is copied to other machines, so it needs no shared library but the C library.
-target_link_libraries(plumbcl_command PRIVATE plumbcl_cache plumbcl_capture CLI11::CLI11 fmt::fmt-header-only
-                                              nlohmann_json::nlohmann_json -static-libstdc++ -static-libgcc)
+target_link_libraries(plumbcl_command PRIVATE plumbcl_judge plumbcl_cache plumbcl_capture CLI11::CLI11
+                      fmt::fmt-header-only nlohmann_json::nlohmann_json -static-libstdc++ -static-libgcc)
 add_dependencies(plumbcl_command plumbcl_capture_layer)
 
 # The command defines OpenCL's functions itself, from this list: see command/late_loader.h.

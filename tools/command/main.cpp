@@ -7,6 +7,7 @@
 
 #include "tools/command/commands.h"
 #include "tools/command/manual.h"
+#include "tools/command/replay.h"
 
 namespace plumbcl::tools {
 namespace {
@@ -30,22 +31,79 @@ void addRun(CLI::App& app, char** program_words, int& status) {
   });
 }
 
+void addSelection(CLI::App& command, std::vector<std::string>& kernels, std::vector<std::string>& launches) {
+  command.add_option("-k,--kernel", kernels, "Only kernels of these names, in which * stands for any text")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("-n,--launch", launches, "Only launches of these numbers, counted from 1")
+      ->type_name("N|N-M|N-,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
 void addRecord(CLI::App& app, char** program_words, int& status) {
   CLI::App* command = app.add_subcommand("record", "Run a program on its usual device, and capture its launches");
   const auto request = std::make_shared<RecordRequest>();
   command->add_option("-o,--output", request->file, "The capture to write")->type_name("FILE")->required();
-  command->add_option("-k,--kernel", request->kernels, "Only kernels of these names, in which * stands for any text")
-      ->type_name("NAME,...")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  command->add_option("-n,--launch", request->launches, "Only launches of these numbers, counted from 1")
-      ->type_name("N|N-M|N-,...")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  addSelection(*command, request->kernels, request->launches);
   command->footer("Follow it with: -- PROGRAM [ARGUMENT...]");
   command->callback([&status, request, program_words] {
     if (*program_words == nullptr) throw CLI::RequiredError("PROGRAM");
     status = record(*request, program_words);
+  });
+}
+
+// CLI11's own checks let NaN through.
+CLI::Validator atLeast(int least) {
+  const auto complaint = [least](const std::string& text) {
+    return std::strtod(text.c_str(), nullptr) >= least ? "" : "needs a number from " + std::to_string(least);
+  };
+  return {complaint, ""};
+}
+
+// With the options that replay and compare share.
+CLI::App* addJudging(CLI::App& app, const char* name, const char* description, ReplayRequest& request) {
+  CLI::App* command = app.add_subcommand(name, description);
+  addSelection(*command, request.kernels, request.launches);
+  command->add_option("--json", request.json_file, "Also write the report as JSON")->type_name("FILE");
+  command->add_option("--html", request.html_file, "Also write the report as a page")->type_name("FILE");
+  const auto addNumber = [command](const char* option, auto& value, const char* meaning, const char* type, int least) {
+    command->add_option(option, value, meaning)->type_name(type)->check(atLeast(least));
+  };
+  addNumber("--ulp", request.tolerance.ulps, "Let reals differ by this many ULPs, and not as rounding allows", "N", 0);
+  addNumber("--rtol", request.tolerance.relative, "The same, by this part of their size", "R", 0);
+  addNumber("--atol", request.tolerance.absolute, "The same, by this much", "A", 0);
+  addNumber("--timeout", request.timeout_seconds, "The time for each run of a launch. Default: 60", "SECONDS", 1);
+  command
+      ->add_option("--device", request.device,
+                   "debug (the default); cpu, which is faster and finds no bugs; or another device to run and judge")
+      ->type_name("NAME");
+  return command;
+}
+
+void addReplay(CLI::App& app, int& status) {
+  const auto request = std::make_shared<ReplayRequest>();
+  CLI::App* command =
+      addJudging(app, "replay", "Run a capture's launches again, and judge the vendor's results", *request);
+  command->add_option("FILE", request->file, "The capture")->required();
+  CLI::Option* extract = command->add_option("--extract", request->extract, "Write this launch as a C program instead");
+  extract->type_name("N")->check(atLeast(1))->excludes("--json")->excludes("--html");
+  command->add_option("-o,--output", request->extract_folder, "Where to extract it. Default: launch-N")
+      ->type_name("FOLDER")
+      ->needs(extract);
+  command->callback([&status, request] { status = replay(*request); });
+}
+
+void addCompare(CLI::App& app, char** program_words, int& status) {
+  const auto request = std::make_shared<ReplayRequest>();
+  CLI::App* command =
+      addJudging(app, "compare", "Run a program on its usual device, and say whose fault each difference is", *request);
+  command->add_option("-o,--output", request->file, "Keep the capture")->type_name("FILE");
+  command->footer("Follow it with: -- PROGRAM [ARGUMENT...]");
+  command->callback([&status, request, program_words] {
+    if (*program_words == nullptr) throw CLI::RequiredError("PROGRAM");
+    status = compare(*request, program_words);
   });
 }
 
@@ -101,7 +159,9 @@ int dispatch(int count, char** words) {
   addManPageFlag(app);
   addDoctor(app, status);
   addRun(app, program_words, status);
+  addCompare(app, program_words, status);
   addRecord(app, program_words, status);
+  addReplay(app, status);
   addBuild(app, request, status);
   addCache(app, status);
   try {
