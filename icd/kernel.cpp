@@ -8,6 +8,7 @@
 #include "icd/enqueue.h"
 #include "icd/entry.h"
 #include "runtime/launch/launch.h"
+#include "scheduler/thread.h"
 
 namespace plumbcl::icd {
 namespace {
@@ -103,6 +104,8 @@ void launch(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_command_t
   require(instance != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built for the queue's device");
   const NDRange range = makeRange(instance->code->info(), given.dimensions, given.offset, given.global, given.local);
   WaitList waits = waitList(*queue, num_waits, wait_events);
+  // The C++ library sizes a launch's storage in floating point, on which the host may trap.
+  const scheduler::DefaultFloatMode float_mode;
   auto command = std::make_unique<Launch>(type, *kernel, *instance, range, waits);
   submit(*queue, std::move(command), waits, CL_FALSE, event);
 }

@@ -22,6 +22,10 @@ std::vector<cl_device_id> split(cl_device_id device, const Partition& how) {
   check(clCreateSubDevices(device, how.data(), 0, nullptr, &count), "counting sub-devices");
   std::vector<cl_device_id> parts(count);
   check(clCreateSubDevices(device, how.data(), count, parts.data(), nullptr), "making sub-devices");
+  // Released at exit.
+  static std::vector<Owned<cl_device_id, clReleaseDevice>> made;
+  made.reserve(made.size() + count);
+  for (cl_device_id part : parts) made.emplace_back(part);
   return parts;
 }
 
@@ -206,6 +210,7 @@ TEST(Context, OfSeveralDevicesSharesBuffersAndEvents) {
     check(clEnqueueReadBuffer(second, buffer, CL_TRUE, (1 << 20) - 1, 1, &last, 0, nullptr, nullptr), "read");
     EXPECT_EQ(last, 'x');
     EXPECT_EQ(clEnqueueMigrateMemObjects(second, 1, &handle, 1 << 9, 0, nullptr, nullptr), CL_INVALID_VALUE);
+    clReleaseEvent(filled);
   });
 }
 

@@ -69,6 +69,7 @@ TEST(Guest, LeavesTheHostsStateAlone) {
 }
 
 TEST(Guest, WorkersBlockAsynchronousSignalsOnly) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers give a new thread its creator's mask";
   sigset_t mask;
   const std::function<void()> look = [&] { pthread_sigmask(SIG_BLOCK, nullptr, &mask); };
   check(waitFor(enqueueCall(session().queue, look)), "wait");

@@ -130,6 +130,8 @@ TEST(SubDevices, UseTheBuildOfTheirParent) {
     std::array<cl_device_id, 3> devices{nullptr, nullptr, session().device};
     const std::array<cl_device_partition_property, 3> singly{CL_DEVICE_PARTITION_EQUALLY, 1, 0};
     check(clCreateSubDevices(devices[2], singly.data(), 2, devices.data(), nullptr), "partitioning");
+    const Owned<cl_device_id, clReleaseDevice> first(devices[0]);
+    const Owned<cl_device_id, clReleaseDevice> second(devices[1]);
     const OwnedContext context(create(clCreateContext, nullptr, 3, devices.data(), nullptr, nullptr));
     const char* source = "kernel void k() {}";
     const OwnedProgram program(create(clCreateProgramWithSource, context.get(), 1, &source, nullptr));

@@ -22,7 +22,7 @@ constexpr const char* kSource = R"(
 Reply ask(const Request& request) {
   HelperProcess helper(HELPER);
   const Channel channel = helper.openChannel({.milliseconds = 60'000, .megabytes = 4096});
-  Reply reply = decodeReply(exchange(channel, encode(request)).value()).value();
+  Reply reply = decodeReply(protocol::exchange(channel, encode(request)).value()).value();
   if (!reply.success) throw std::runtime_error(reply.log);
   return reply;
 }
