@@ -6,7 +6,7 @@ if(CPACK_GENERATOR STREQUAL "DEB")
   set(CPACK_SET_DESTDIR ON)
   set(CPACK_INSTALL_PREFIX /usr)
   # Unless these are named, CPack writes them to call ldconfig, which our private libraries do not need; and a package
-  # with a postrm stays in dpkg's database after its removal. They do not exist, so the package has no scripts.
+  # with a postrm stays in dpkg's database after its removal. CPack warns that they are missing, and adds none.
   set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/postinst ${CMAKE_CURRENT_LIST_DIR}/postrm)
 else()
   list(GET CPACK_INSTALL_CMAKE_PROJECTS 0 build)
