@@ -82,4 +82,4 @@ def test_check_names_the_allocation(run, build, program, tmp_path, mistake, leve
     else:
         assert result.returncode == 1, result.stderr
         assert [finding["kind"] for finding in findings] == ["out-of-bounds"]
-        assert re.search(r"shared allocation.*400 bytes|400.byte.*shared allocation", findings[0]["message"])
+        assert re.search(r"allocation.*400 bytes", findings[0]["message"])

@@ -123,8 +123,15 @@ void CL_CALLBACK keepReason(const char* reason, const void* /*data*/, size_t /*s
   *static_cast<std::string*>(kept) = reason;
 }
 
+cl::Program loadProgram(const cl::Context& context, const std::string& path) {
+  const std::string contents = readSource(path);
+  const bool is_spirv = contents.starts_with("\x03\x02\x23\x07") || contents.starts_with("\x07\x23\x02\x03");
+  if (!is_spirv) return {context, contents};
+  return {context, std::vector<char>(contents.begin(), contents.end())};
+}
+
 int buildIn(const cl::Context& context, const BuildRequest& request) {
-  cl::Program program(context, readSource(request.file));
+  cl::Program program = loadProgram(context, request.file);
   if (!compile(program, context.getInfo<CL_CONTEXT_DEVICES>().front(), request)) return kProblemFound;
 
   const std::vector<cl::Kernel> kernels = chosenKernels(program, request.kernels);

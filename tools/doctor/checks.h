@@ -38,4 +38,7 @@ Diagnosis checkConda();
 Diagnosis checkSettings();
 Diagnosis checkKernel();
 
+// spirv.cpp
+Diagnosis checkSpirv();
+
 }  // namespace plumbcl::tools

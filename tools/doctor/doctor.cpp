@@ -36,6 +36,7 @@ const Check kChecks[] = {
     {"conda", checkConda, {"driver"}},
     {"settings", checkSettings, {"loader"}},
     {"kernel", checkKernel, {"processor", "helper", "loader"}},
+    {"spir-v", checkSpirv, {"helper", "loader"}},
 };
 
 constexpr unsigned kSecondsPerCheck = 120;
