@@ -10,6 +10,7 @@ plumbcl_sources(runner_sources runner)
 add_library(plumbcl_bench_runner STATIC ${runner_sources})
 target_link_libraries(plumbcl_bench_runner PUBLIC OpenCL::OpenCL
                       PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+set_source_files_properties(runner/spirv.cpp PROPERTIES COMPILE_DEFINITIONS PLUMBCL_CLANG="${PLUMBCL_CLANG}")
 
 add_executable(plumbcl_bench_probe probe.cpp)
 set_target_properties(plumbcl_bench_probe PROPERTIES OUTPUT_NAME plumbcl-bench-probe

@@ -18,6 +18,7 @@ struct Options {
   std::vector<std::string> filters;
   std::string json_path;
   bool quick = false;
+  bool spirv = false;
   bool check_only = false;
   Method method;
 };
@@ -62,11 +63,12 @@ Method chooseMethod(const Options& options) {
 }
 
 int run(const Options& options) {
-  const std::vector<Driver> drivers = parseDrivers(options.drivers);
+  std::vector<Driver> drivers = parseDrivers(options.drivers);
+  drivers.front().takes_spirv = options.spirv;
   const Method method = chooseMethod(options);
   std::vector<Benchmark> chosen = benchmarks();
   std::erase_if(chosen, [&](const Benchmark& each) { return !selected(options, each.family, each.name); });
-  const bool with_overheads = !options.check_only && selected(options, "overheads", "");
+  const bool with_overheads = !options.check_only && !options.spirv && selected(options, "overheads", "");
   if (chosen.empty() && !with_overheads) throw std::runtime_error("the filter matches nothing");
   std::ofstream json;
   if (!options.json_path.empty()) json.open(options.json_path);
@@ -117,6 +119,7 @@ int main(int argc, char** argv) {
   app.add_option("--timeout", options.method.timeout_seconds, "Seconds after which a driver counts as hung")
       ->check(CLI::Range(0.001, 86400.0))
       ->capture_default_str();
+  app.add_flag("--spirv", options.spirv, "Give the first driver the kernels as SPIR-V");
   app.add_flag("--quick", options.quick, "One round and next to no warm-up")->excludes("--rounds", "--warm-up");
   app.add_flag("--check", options.check_only, "Only check the answers, at small sizes")->excludes("--quick");
   try {

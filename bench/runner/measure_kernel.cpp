@@ -18,8 +18,8 @@ Session::Region imageSize(const Workload::Memory& image) {
 // A workload on the device.
 class Execution {
  public:
-  explicit Execution(const Workload& workload)
-      : workload_(workload), kernel_(session_.build(workload.source(), workload.name())) {
+  Execution(const Workload& workload, const Driver& driver)
+      : workload_(workload), kernel_(session_.build(workload.source(), workload.name(), driver.takes_spirv)) {
     for (const Workload::Memory& memory : workload.memories()) handles_.push_back(create(memory));
   }
 
@@ -101,8 +101,8 @@ class Execution {
   std::vector<cl_mem> handles_;
 };
 
-[[noreturn]] void answerRequests(const Workload& workload) {
-  Execution execution(workload);
+[[noreturn]] void answerRequests(const Workload& workload, const Driver& driver) {
+  Execution execution(workload, driver);
   for (double request = kVerify;; request = awaitRequest()) {
     if (request == kVerify) {
       execution.verify();
@@ -117,7 +117,8 @@ class Execution {
 class Contestant {
  public:
   Contestant(const Driver& driver, const Workload& workload, double timeout_seconds)
-      : child_(std::make_unique<Child>(driver, [&] { answerRequests(workload); })), timeout_seconds_(timeout_seconds) {}
+      : child_(std::make_unique<Child>(driver, [&] { answerRequests(workload, driver); })),
+        timeout_seconds_(timeout_seconds) {}
 
   std::optional<double> awaitAndPause() {
     try {

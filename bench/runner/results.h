@@ -11,6 +11,7 @@ namespace plumbcl::bench {
 struct Driver {
   std::string name;
   std::string vendors;  // The value of OCL_ICD_VENDORS that selects it.
+  bool takes_spirv = false;
 };
 
 // One figure of one driver. Less is better.

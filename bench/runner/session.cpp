@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "bench/runner/spirv.h"
+
 namespace plumbcl::bench {
 
 void check(cl_int status, const char* call) {
@@ -25,11 +27,13 @@ Session::Session() {
   check(status, "clCreateCommandQueueWithProperties");
 }
 
-cl_kernel Session::build(const std::string& source, const std::string& name) const {
+cl_kernel Session::build(const std::string& source, const std::string& name, bool as_spirv) const {
+  const std::string module = as_spirv ? compileToSpirv(source) : "";
   const char* text = source.c_str();
   cl_int status = CL_SUCCESS;
-  cl_program program = clCreateProgramWithSource(context_, 1, &text, nullptr, &status);
-  check(status, "clCreateProgramWithSource");
+  cl_program program = as_spirv ? clCreateProgramWithIL(context_, module.data(), module.size(), &status)
+                                : clCreateProgramWithSource(context_, 1, &text, nullptr, &status);
+  check(status, "creating the program");
   if (clBuildProgram(program, 1, &device_, "", nullptr, nullptr) != CL_SUCCESS) {
     size_t size = 0;
     check(clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size), "clGetProgramBuildInfo");

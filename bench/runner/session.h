@@ -20,7 +20,7 @@ class Session {
   cl_context context() const { return context_; }
   cl_command_queue queue() const { return queue_; }
 
-  cl_kernel build(const std::string& source, const std::string& name) const;
+  cl_kernel build(const std::string& source, const std::string& name, bool as_spirv = false) const;
 
   cl_mem createBuffer(size_t bytes) const;
   void write(cl_mem buffer, size_t bytes, const void* from) const;
