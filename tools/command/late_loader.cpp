@@ -2,8 +2,11 @@
 
 #include <dlfcn.h>
 
-#include <stdexcept>
+#include <cstdio>
+#include <cstdlib>
 #include <string>
+
+#include "tools/command/commands.h"
 
 namespace plumbcl::tools {
 
@@ -21,10 +24,12 @@ Function findOr(const char* name, Function substitute) {
   return found ? reinterpret_cast<Function>(found) : substitute;
 }
 
+// An exception could not pass through the std::call_once in opencl.hpp, since our unwinder is linked statically.
 [[noreturn]] void failToCall(const std::string& name) {
   const std::string cause =
       usualLoader() ? "the OpenCL loader is too old to have " + name : "there is no OpenCL loader";
-  throw std::runtime_error(cause + "; `plumbcl doctor` says what to do");
+  std::fprintf(stderr, "plumbcl: %s; `plumbcl doctor` says what to do\n", cause.c_str());
+  std::exit(kCouldNotWork);
 }
 
 }  // namespace
