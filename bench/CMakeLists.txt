@@ -26,7 +26,8 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
   "PLUMBCL_BENCH_KERNELS=\"${CMAKE_CURRENT_SOURCE_DIR}/kernels\";PLUMBCL_BENCH_PROBE=\"$<TARGET_FILE:plumbcl_bench_probe>\"")
 set_source_files_properties(runner/limits.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 # These only parse and print, and their libraries are slow to optimise.
-set_source_files_properties(main.cpp runner/json.cpp runner/table.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp runner/json.cpp runner/recording_table.cpp runner/table.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
 
 if(BUILD_TESTING)
   add_test(NAME bench_answers COMMAND plumbcl_bench --check plumbcl=${PLUMBCL_VENDORS_DIR})

@@ -8,6 +8,7 @@
 
 #include "bench/runner/limits.h"
 #include "bench/runner/measure.h"
+#include "bench/runner/recording_table.h"
 #include "bench/runner/report.h"
 
 namespace plumbcl::bench {
@@ -21,6 +22,7 @@ struct Options {
   bool spirv = false;
   bool check_only = false;
   Method method;
+  bool recording = false;
 };
 
 std::vector<Driver> parseDrivers(const std::vector<std::string>& arguments) {
@@ -97,6 +99,19 @@ int run(const Options& options) {
   return summary.failed.empty() && summarize(overheads).failed.empty() ? 0 : 1;
 }
 
+int runRecording(const Options& options) {
+  if (std::getenv("OPENCL_LAYERS") == nullptr) throw std::runtime_error("--recording must be run under plumbcl record");
+  const Driver driver = parseDrivers(options.drivers).front();
+  RecordingTable table(options.method);
+  for (const Benchmark& benchmark : benchmarks()) {
+    if (!selected(options, benchmark.family, benchmark.name)) continue;
+    Workload workload(benchmark.name, readKernel(benchmark.name), /*small=*/false);
+    benchmark.declare(workload);
+    table.add(benchmark.name, [&] { return measureRecording(workload, driver, options.method); });
+  }
+  return table.finish() ? 0 : 1;
+}
+
 }  // namespace
 }  // namespace plumbcl::bench
 
@@ -122,9 +137,10 @@ int main(int argc, char** argv) {
   app.add_flag("--spirv", options.spirv, "Give the first driver the kernels as SPIR-V");
   app.add_flag("--quick", options.quick, "One round and next to no warm-up")->excludes("--rounds", "--warm-up");
   app.add_flag("--check", options.check_only, "Only check the answers, at small sizes")->excludes("--quick");
+  app.add_flag("--recording", options.recording, "Under plumbcl record: time what recording adds on the first driver");
   try {
     app.parse(argc, argv);
-    return run(options);
+    return options.recording ? runRecording(options) : run(options);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {

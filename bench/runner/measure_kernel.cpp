@@ -1,5 +1,7 @@
 // Times one workload on every driver. All build it at once; from then on one runs while the others are stopped.
+#include <cstdlib>
 #include <memory>
+#include <set>
 
 #include "bench/runner/child.h"
 #include "bench/runner/measure.h"
@@ -8,8 +10,9 @@
 namespace plumbcl::bench {
 namespace {
 
-// A request is the length of a turn in seconds, or this.
+// A request is the length of a turn in seconds, or one of these.
 constexpr double kVerify = -1;
+constexpr double kCopy = -2;
 
 Session::Region imageSize(const Workload::Memory& image) {
   return {image.image_width, image.initial.size() / (4 * image.channel_bytes * image.image_width), 1};
@@ -23,20 +26,43 @@ class Execution {
     for (const Workload::Memory& memory : workload.memories()) handles_.push_back(create(memory));
   }
 
-  // Starts from the initial contents, so that nothing passes on the strength of an earlier run.
-  void verify() {
+  // Starts from the initial contents, so that nothing passes on the strength of an earlier run. Returns its time.
+  double verify() {
     for (size_t i = 0; i < handles_.size(); ++i) restore(i);
+    const Stopwatch one;
     run();
+    const double seconds = one.seconds();
     bool checked = false;
     for (size_t i = 0; i < handles_.size(); ++i) {
       const Workload::Memory& memory = workload_.memories()[i];
       if (!memory.check) continue;
-      std::vector<std::byte> contents = read(i);
+      std::vector<std::byte> contents(memory.initial.size());
+      read(i, contents);
       const std::string mismatch = memory.check(contents);
       if (!mismatch.empty()) throw std::runtime_error("wrong answer in buffer " + std::to_string(i) + ": " + mismatch);
       checked = true;
     }
     if (!checked) throw std::runtime_error("the benchmark expects no answer");
+    return seconds;
+  }
+
+  // The least time to copy to the host, once for each launch, the memory that it is given.
+  double copy() {
+    std::vector<std::vector<std::byte>> copies;
+    for (const Workload::Memory& memory : workload_.memories()) copies.push_back(memory.initial);
+    Result least;
+    for (int round = 0; round < 3; ++round) {
+      const Stopwatch one;
+      for (const Workload::Launch& launch : workload_.launches()) {
+        std::set<size_t> given;
+        for (const Workload::Argument& argument : launch.arguments) {
+          if (argument.kind == Workload::Argument::Kind::kMemory) given.insert(argument.number);
+        }
+        for (const size_t index : given) read(index, copies[index]);
+      }
+      least.keepLeast(one.seconds());
+    }
+    return *least.value;
   }
 
   // Runs for that long, and twice at least since the first run finds the caches cold. Returns the least time.
@@ -66,15 +92,13 @@ class Execution {
     session_.write(handles_[index], imageSize(memory), memory.initial.data());
   }
 
-  std::vector<std::byte> read(size_t index) {
+  void read(size_t index, std::span<std::byte> contents) {
     const Workload::Memory& memory = workload_.memories()[index];
-    std::vector<std::byte> contents(memory.initial.size());
     if (memory.image_width == 0) {
       session_.read(handles_[index], contents.size(), contents.data());
     } else {
       session_.read(handles_[index], imageSize(memory), contents.data());
     }
-    return contents;
   }
 
   void run() {
@@ -105,8 +129,9 @@ class Execution {
   Execution execution(workload, driver);
   for (double request = kVerify;; request = awaitRequest()) {
     if (request == kVerify) {
-      execution.verify();
-      reply();
+      reply({execution.verify()});
+    } else if (request == kCopy) {
+      reply({execution.copy()});
     } else {
       reply({execution.turn(request)});
     }
@@ -172,6 +197,26 @@ std::vector<Result> measureKernel(const Workload& workload, const std::vector<Dr
   results.reserve(drivers.size());
   for (const Contestant& contestant : contestants) results.push_back(contestant.result());
   return results;
+}
+
+RecordingTimes measureRecording(const Workload& workload, const Driver& driver, const Method& method) {
+  const auto figure = [](const Contestant& contestant, std::optional<double> seconds) {
+    if (!seconds) throw std::runtime_error(contestant.result().failure);
+    return *seconds * 1e3;
+  };
+  const std::string recorder = std::getenv("OPENCL_LAYERS");
+  unsetenv("OPENCL_LAYERS");
+  // Fills the driver's kernel cache, so that neither first run compiles.
+  Contestant(driver, workload, method.timeout_seconds).awaitAndPause();
+  Contestant plain(driver, workload, method.timeout_seconds);
+  setenv("OPENCL_LAYERS", recorder.c_str(), /*overwrite=*/1);
+  RecordingTimes times{.first = figure(plain, plain.awaitAndPause())};
+  Contestant recorded(driver, workload, method.timeout_seconds);
+  times.first_recorded = figure(recorded, recorded.awaitAndPause());
+  times.copy = figure(plain, plain.ask(kCopy));
+  times.later = figure(plain, plain.ask(method.turn_seconds));
+  times.later_recorded = figure(recorded, recorded.ask(method.turn_seconds));
+  return times;
 }
 
 }  // namespace plumbcl::bench

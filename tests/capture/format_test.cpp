@@ -97,6 +97,32 @@ TEST_F(CaptureFormat, RefusesALaterFormat) {
   expectRefusal(contentsOf(path_), " is a capture of format 2, which needs a later release");
 }
 
+// fixtures/nvidia.py made it, on the GPU. It must stay readable for ever.
+TEST(CaptureFixture, Format1FromAnNvidiaGpu) {
+  Reader reader(FIXTURES "/nvidia.capture");
+  std::vector<Launch> launches;
+  while (std::optional<Launch> launch = reader.next()) launches.push_back(std::move(*launch));
+  ASSERT_EQ(launches.size(), 5);
+  const Launch& widen = launches[3];
+  EXPECT_EQ(widen.number, 4);
+  EXPECT_EQ(widen.kernel, "widen");
+  EXPECT_EQ(widen.outcome, Launch::Outcome::kFinished);
+  EXPECT_EQ(widen.device->platform, "NVIDIA CUDA");
+  EXPECT_EQ(widen.device->lockstep_width, 32);
+  EXPECT_THAT(widen.program->units.at(0).source, HasSubstr("(long)in[i] * 2147483647 + get_local_size(0)"));
+  EXPECT_EQ(widen.program->units[0].macros.at(0).name, "__OPENCL_C_VERSION__");
+  EXPECT_TRUE(widen.vendor_chose_local_size);
+  EXPECT_EQ(widen.arguments.at(0).access, CL_MEM_READ_ONLY);
+
+  ASSERT_EQ(widen.memories.at(0).size, 256 * sizeof(int));
+  ASSERT_EQ(widen.memories.at(1).size, 256 * sizeof(long));
+  std::vector<int> in(256);
+  std::vector<long> out(256);
+  reader.read(widen.memories[0].before, in.data());
+  reader.read(widen.memories[1].after, out.data());
+  for (size_t i = 0; i < in.size(); ++i) EXPECT_EQ(out[i], in[i] * 2147483647L + widen.local_size.at(0));
+}
+
 TEST(CaptureSelection, ReadsRangesAndRefusesNonsense) {
   const Selection selection = parseSelection({}, {"2", " 5 - 6", "9-"});
   std::vector<int> chosen = counting(10, 1);

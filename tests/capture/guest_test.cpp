@@ -132,10 +132,10 @@ TEST(CaptureGuest, KeepsThreadsThatShareABufferApart) {
 
 TEST(CaptureGuest, KeepsTheInputsOfALaunchThatKillsTheProcess) {
   const auto program = [] {
-    const Kernel kernel = Program("kernel void k(global int* a, long i) { a[i] += 1; }").kernel();
+    const Kernel kernel = Program("kernel void k(global int* a, long i) { *(i ? (global int*)i : a) += 1; }").kernel();
     const Buffer<int> out(1);
     launch(kernel, {1}, out, 0L);
-    launch(kernel, {1}, out, 1L << 58);
+    launch(kernel, {1}, out, 8L);
   };
   const Recorded run(program, {}, 128 + SIGSEGV);
   EXPECT_THAT(run.after(0), ElementsAre(1));

@@ -93,8 +93,8 @@ TEST(CaptureLayer, ReadsLargeBuffersWhateverTheirFlags) {
   constexpr size_t kCount = 600'001;
   const Recorded run([] {
     const Kernel kernel = Program(kAdd).kernel();
-    for (const cl_mem_flags flags : {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR,
-                                     CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_NO_ACCESS}) {
+    for (const cl_mem_flags flags :
+         {CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR, CL_MEM_COPY_HOST_PTR | CL_MEM_HOST_NO_ACCESS}) {
       std::vector<int> values = counting(kCount);
       const OwnedMemory buffer = makeBuffer(flags, 4 * kCount, values.data());
       launch(kernel, {kCount}, buffer.get(), 1);
@@ -216,6 +216,7 @@ TEST(CaptureLayer, KeepsHeadersFromTheDisk) {
   std::vector<std::string> names;
   for (const capture::Header& header : run.launches.at(0).program->units.at(0).headers) names.push_back(header.name);
   EXPECT_THAT(names, ElementsAre("lib/one.h", "lib/two.h", "odd?\?=*.h"));
+  EXPECT_EQ(run.launches[0].program->units[0].options, "-DTEXT=\\\"*/%s\\\"");
   EXPECT_THAT(run.after(0), ElementsAre(30));
   expectExtractedToAgree(run);
 }
@@ -223,8 +224,8 @@ TEST(CaptureLayer, KeepsHeadersFromTheDisk) {
 TEST(CaptureLayer, RecordsLinkedProgramsAfterTheirPartsAreReleased) {
   const Recorded run([] {
     const auto link = [](std::vector<cl_program> parts, const char* options) {
-      return OwnedProgram(clLinkProgram(session().context, 0, nullptr, options, parts.size(), parts.data(), nullptr,
-                                        nullptr, nullptr));
+      return OwnedProgram(
+          clLinkProgram(session().context, 0, nullptr, options, parts.size(), parts.data(), nullptr, nullptr, nullptr));
     };
     const Kernel kernel = [&] {
       const OwnedProgram header = createProgram("int f(void);"), callee = createProgram("int f(void) { return N; }");
@@ -242,6 +243,45 @@ TEST(CaptureLayer, RecordsLinkedProgramsAfterTheirPartsAreReleased) {
   EXPECT_EQ(program.link_options, "-cl-no-signed-zeros");
   EXPECT_EQ(program.units[1].options, "-DN=7");
   EXPECT_THAT(run.after(0), ElementsAre(7));
+  expectExtractedToAgree(run);
+}
+
+TEST(CaptureLayer, RecordsSpirvWithTheConstantsOfItsBuild) {
+  const TemporaryFolder folder;
+  const std::string module = folder.path() + "/module";
+  const std::string text = folder.write("text", R"(
+    OpCapability Addresses
+    OpCapability Kernel
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %k "k"
+    OpDecorate %n SpecId 3
+    %int = OpTypeInt 32 0
+    %void = OpTypeVoid
+    %pointer = OpTypePointer CrossWorkgroup %int
+    %type = OpTypeFunction %void %pointer
+    %n = OpSpecConstant %int 1
+    %k = OpFunction %void None %type
+    %out = OpFunctionParameter %pointer
+    %entry = OpLabel
+    OpStore %out %n
+    OpReturn
+    OpFunctionEnd)");
+  ASSERT_EQ(runProcess({"spirv-as", "--target-env", "spv1.1", text, "-o", module}).status, 0);
+  const std::string il = contentsOf(module);
+  const Recorded run([&] {
+    if (infoText(clGetDeviceInfo, session().device, CL_DEVICE_IL_VERSION).empty()) return;
+    const OwnedProgram program(clCreateProgramWithIL(session().context, il.data(), il.size(), nullptr));
+    const auto specialise = [&](int value) { clSetProgramSpecializationConstant(program, 3, sizeof value, &value); };
+    specialise(41);
+    specialise(42);
+    check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
+    specialise(43);
+    launch(Kernel(program, "k"), {1}, Buffer<int>(1));
+    folder.write("ran", "");
+  });
+  if (folder.files().size() == 2) GTEST_SKIP() << "there is no SPIR-V translator";
+  EXPECT_EQ(run.launches.at(0).program->units.at(0).il, il);
+  EXPECT_THAT(run.after(0), ElementsAre(42));
   expectExtractedToAgree(run);
 }
 

@@ -7,8 +7,6 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tools/capture/options.h"
-
 namespace plumbcl::capture {
 namespace {
 
@@ -40,8 +38,8 @@ class Reproducer {
     code_ = std::string(kHelpers) + "int main(int argc, char** argv) {\n";
     const Device& device = *launch_.device;
     line("own_path = argv[0];");
-    line("puts({});", literal(fmt::format("recorded on {}, {}, driver {}", device.name, device.version,
-                                          device.driver_version)));
+    line("puts({});",
+         literal(fmt::format("recorded on {}, {}, driver {}", device.name, device.version, device.driver_version)));
     line("open_device(argc > 1 ? argv[1] : {}, argc > 1);\n", literal(device.name));
     buildProgram();
     makeMemories();
@@ -83,11 +81,12 @@ class Reproducer {
       sources.push_back("source(" + save(fmt::format("{}_header{}.h", stem, names.size()), header.text) + ")");
       names.push_back(literal(header.name));
     }
-    const std::string headers = names.empty() ? "0, NULL, NULL"
-                                              : fmt::format("{}, (cl_program[]){{{}}}, (const char*[]){{{}}}",
-                                                            names.size(), fmt::join(sources, ", "), fmt::join(names, ", "));
+    const std::string headers = names.empty()
+                                    ? "0, NULL, NULL"
+                                    : fmt::format("{}, (cl_program[]){{{}}}, (const char*[]){{{}}}", names.size(),
+                                                  fmt::join(sources, ", "), fmt::join(names, ", "));
     line("built(units[{0}], clCompileProgram(units[{0}], 1, &device, {1}, {2}, NULL, NULL));", index,
-         literal(portableOptions(unit.options)), headers);
+         literal(unit.options), headers);
   }
 
   void buildProgram() {
@@ -106,8 +105,7 @@ class Reproducer {
       line("built(program, status);");
     } else {
       line("cl_program program = units[0];");
-      line("built(program, clBuildProgram(program, 1, &device, {}, NULL, NULL));",
-           literal(portableOptions(program.units[0].options)));
+      line("built(program, clBuildProgram(program, 1, &device, {}, NULL, NULL));", literal(program.units[0].options));
     }
     line("MAKE(kernel, clCreateKernel, program, {});\n", literal(launch_.kernel));
   }

@@ -134,7 +134,8 @@ std::string LoaderChoice::notice() const {
 
 std::string LoaderChoice::diagnosis() const {
   if (!unfit_.empty() && fit_.empty()) {
-    return unfit_ + " ignores OPENCL_LAYERS, and no loader here honours it. Install ocl-icd 2.3 or later, or copy its " +
+    return unfit_ +
+           " ignores OPENCL_LAYERS, and no loader here honours it. Install ocl-icd 2.3 or later, or copy its " +
            kLoaderName + " into " + own_folder_;
   }
   const std::string causes =

@@ -57,7 +57,7 @@ struct Unit {
   // One of these two is empty.
   std::string source;
   std::string il;
-  // As the program gave them. See portableOptions().
+  // Without -I, for which `headers` stand in.
   std::string options;
   std::vector<Header> headers;
   // __OPENCL_C_VERSION__, and each name that the source or a header tests and the options do not define. Empty if the

@@ -130,7 +130,8 @@ Recording await(pid_t program, const char* name, const Signals& signals, const s
   Recording recording{Reader(path).totals()};
   if (WIFSIGNALED(status)) {
     recording.status = 128 + WTERMSIG(status);
-    recording.ending = fmt::format("{} was ended by signal {} ({})", name, WTERMSIG(status), strsignal(WTERMSIG(status)));
+    recording.ending =
+        fmt::format("{} was ended by signal {} ({})", name, WTERMSIG(status), strsignal(WTERMSIG(status)));
   } else if (WEXITSTATUS(status) != 0) {
     recording.status = WEXITSTATUS(status);
     recording.ending = fmt::format("{} exited with status {}", name, recording.status);

@@ -91,8 +91,9 @@ void Footprint::addObject(const std::vector<const MemoryObject*>& overlapping, B
                       .offset_in_object = from_root ? range.offset : 0,
                       .storage = first.storage,
                       .range_in_storage = range,
-                      .may_be_written = std::ranges::any_of(
-                          overlapping, [](const MemoryObject* each) { return (each->flags & CL_MEM_READ_ONLY) == 0; })});
+                      .may_be_written = std::ranges::any_of(overlapping, [](const MemoryObject* each) {
+                        return (each->flags & CL_MEM_READ_ONLY) == 0;
+                      })});
   Memory memory{.size = range.size};
   if (first.image) {
     const auto [width, height, depth] = first.image->region;

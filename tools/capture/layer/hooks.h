@@ -31,7 +31,8 @@ inline constexpr auto kPasses =
 // These serve extension functions too, and so are told which of the vendor's to call.
 void noteAllocationOfUsm(cl_context context, void* pointer, size_t size);
 cl_int freeUsm(clMemFreeINTEL_fn vendor, cl_context context, void* pointer);
-cl_int setPointerArgument(clSetKernelArgMemPointerINTEL_fn vendor, cl_kernel kernel, cl_uint index, const void* pointer);
+cl_int setPointerArgument(clSetKernelArgMemPointerINTEL_fn vendor, cl_kernel kernel, cl_uint index,
+                          const void* pointer);
 cl_program createProgramWithIl(clCreateProgramWithILKHR_fn vendor, cl_context context, const void* il, size_t size,
                                cl_int* status);
 cl_int enqueueCommandBuffer(clEnqueueCommandBufferKHR_fn vendor, cl_uint num_queues, cl_command_queue* queues,

@@ -137,7 +137,9 @@ void hookKernels(cl_icd_dispatch& table) {
   table.clRetainKernel = retainKernel;
   table.clReleaseKernel = releaseKernel;
   table.clSetKernelArg = setArgument;
-  table.clSetKernelArgSVMPointer = [](auto... all) { return setPointerArgument(next.clSetKernelArgSVMPointer, all...); };
+  table.clSetKernelArgSVMPointer = [](auto... all) {
+    return setPointerArgument(next.clSetKernelArgSVMPointer, all...);
+  };
   table.clSetKernelExecInfo = setExecInfo;
 }
 

@@ -12,7 +12,8 @@ cl_int drain(cl_command_queue own, cl_context context, cl_uint num_waits, const 
   std::vector<Owned<cl_command_queue>> others;
   quietly([&] {
     objects()->queues.forEach([&](cl_command_queue queue, cl_context owner) {
-      if (owner == context && queue != own && next.clRetainCommandQueue(queue) == CL_SUCCESS) others.emplace_back(queue);
+      if (owner == context && queue != own && next.clRetainCommandQueue(queue) == CL_SUCCESS)
+        others.emplace_back(queue);
     });
   });
   // Each may wait for any other.

@@ -13,8 +13,11 @@ using Table = cl_icd_dispatch;
 ImageLayout layoutOf(cl_mem image, cl_mem_object_type type) {
   const auto size = [&](cl_image_info name) { return info<size_t>(next.clGetImageInfo, image, name); };
   const auto format = info<cl_image_format>(next.clGetImageInfo, image, CL_IMAGE_FORMAT);
-  ImageLayout layout{type, format.image_channel_order, format.image_channel_data_type,
-                     static_cast<uint32_t>(size(CL_IMAGE_ELEMENT_SIZE)), {size(CL_IMAGE_WIDTH), 1, 1}};
+  ImageLayout layout{type,
+                     format.image_channel_order,
+                     format.image_channel_data_type,
+                     static_cast<uint32_t>(size(CL_IMAGE_ELEMENT_SIZE)),
+                     {size(CL_IMAGE_WIDTH), 1, 1}};
   if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) layout.region[1] = size(CL_IMAGE_ARRAY_SIZE);
   if (type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D) {
     layout.region[1] = size(CL_IMAGE_HEIGHT);

@@ -95,8 +95,8 @@ class Probe {
     out_ = create("make a buffer", next.clCreateBuffer, target_.context, CL_MEM_COPY_HOST_PTR, bytes, words.data());
     cl_mem out = out_.get();
     check(next.clSetKernelArg(kernel(), 0, sizeof out, &out), "run a probe");
-    check(next.clEnqueueNDRangeKernel(queue_.get(), kernel(), global.size(), nullptr, global.data(), nullptr, 0, nullptr,
-                                      nullptr),
+    check(next.clEnqueueNDRangeKernel(queue_.get(), kernel(), global.size(), nullptr, global.data(), nullptr, 0,
+                                      nullptr, nullptr),
           "run a probe");
     check(next.clEnqueueReadBuffer(queue_.get(), out, CL_TRUE, 0, bytes, words.data(), 0, nullptr, nullptr),
           "run a probe");

@@ -6,6 +6,7 @@
 #include "tools/capture/layer/hooks.h"
 #include "tools/capture/layer/objects.h"
 #include "tools/capture/layer/source_scan.h"
+#include "tools/capture/options.h"
 
 namespace plumbcl::capture {
 namespace {
@@ -65,9 +66,8 @@ cl_program createWithBinary(cl_context context, cl_uint count, const cl_device_i
 }
 
 void noteBuiltIn(cl_program program) {
-  quietly([&] {
-    objects()->programs.add(program, {.recipes{{nullptr, withoutSource("it is built into the device")}}});
-  });
+  quietly(
+      [&] { objects()->programs.add(program, {.recipes{{nullptr, withoutSource("it is built into the device")}}}); });
 }
 
 void noteBinaries(cl_program handle, const char* const* binaries) {
@@ -118,6 +118,7 @@ ProgramObject noteBuild(cl_program handle, Devices devices, const char* options,
     unit->headers = std::move(headers);
     recipe = std::make_shared<Recipe>();
     recipe->obstacle = addHeadersFromDisk(*unit);
+    unit->options = portableOptions(unit->options);
     recipe->program.units.push_back(std::move(*unit));
   }
   const auto known = objects();

@@ -170,8 +170,8 @@ std::vector<std::string_view> textsOf(const Unit& unit) {
 
 // Vendors make built-in functions macros too, which are none of the kernel's business.
 bool looksPredefined(const std::string& name) {
-  constexpr std::string_view kChanging[] = {"__has_", "__is_", "__LINE__", "__COUNTER__", "__INCLUDE_LEVEL__", "__VA_",
-                                            "_Pragma"};
+  constexpr std::string_view kChanging[] = {"__has_", "__is_",  "__LINE__", "__COUNTER__", "__INCLUDE_LEVEL__",
+                                            "__VA_",  "_Pragma"};
   if (std::ranges::any_of(kChanging, [&](std::string_view prefix) { return name.starts_with(prefix); })) return false;
   const auto lower = [](char character) { return character >= 'a' && character <= 'z'; };
   return name.starts_with('_') || name.starts_with("cl_") || (name[0] > '9' && std::ranges::none_of(name, lower));
