@@ -97,7 +97,7 @@ TEST_F(CaptureFormat, RefusesALaterFormat) {
   expectRefusal(contentsOf(path_), " is a capture of format 2, which needs a later release");
 }
 
-// fixtures/nvidia.py made it, on the GPU. It must stay readable for ever.
+// Recorded from PyOpenCL on an H200; its kernels are inside it. It must stay readable for ever.
 TEST(CaptureFixture, Format1FromAnNvidiaGpu) {
   Reader reader(FIXTURES "/nvidia.capture");
   std::vector<Launch> launches;

@@ -2,6 +2,7 @@ plumbcl_sources(sources .)
 add_library(plumbcl_capture STATIC ${sources})
 # Recording is done on other machines, so it depends on no shared library but the C library.
 target_link_libraries(plumbcl_capture PRIVATE plumbcl_cache fmt::fmt-header-only nlohmann_json::nlohmann_json :libzstd.a)
+set_source_files_properties(avx2_digest.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 # The first is mostly templates, and the others only wait or print.
 set_source_files_properties(encoding.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(extract.cpp loader.cpp recording.cpp PROPERTIES COMPILE_OPTIONS -O0)

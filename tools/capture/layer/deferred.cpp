@@ -17,6 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Job {
+  Owned<cl_mem> scratch;
   Owned<cl_event> ready, read, kernel, written;
   std::unique_ptr<LaunchCapture> capture;
 
@@ -112,29 +113,30 @@ Worker& worker = *new Worker;
 
 Owned<cl_event> userEvent(cl_context context) { return create("make an event", next.clCreateUserEvent, context); }
 
-Owned<cl_event> marker(cl_command_queue queue, const std::vector<cl_event>& waits) {
+// A command that stands for nothing but its place in the queue. A true marker may wait for all that is before it,
+// even in an out-of-order queue: always if its list is empty, and in PoCL regardless.
+Owned<cl_event> marker(const Job& job, cl_command_queue queue, const std::vector<cl_event>& waits) {
+  const cl_int zero = 0;
   cl_event event = nullptr;
-  next.clEnqueueMarkerWithWaitList(queue, waits.size(), waits.data(), &event);
+  next.clEnqueueFillBuffer(queue, job.scratch.get(), &zero, sizeof zero, 0, sizeof zero, waits.size(),
+                           waits.empty() ? nullptr : waits.data(), &event);
   return Owned<cl_event>(event);
 }
 
 // Returns the kernel's wait list. Throws Uncheckable.
 std::vector<cl_event> enqueueReady(Job& job, cl_command_queue queue, cl_context context, std::vector<cl_event> waits) {
-  // With an empty list, a marker in an out-of-order queue would wait for more than the kernel does.
-  const Owned<cl_event> nothing = userEvent(context);
-  next.clSetUserEventStatus(nothing.get(), CL_COMPLETE);
+  job.scratch = create("make a buffer", next.clCreateBuffer, context, CL_MEM_READ_WRITE, sizeof(cl_int), nullptr);
   job.read = userEvent(context);
   job.written = userEvent(context);
-  waits.push_back(nothing.get());
-  job.ready = marker(queue, waits);
-  if (!job.ready) throw Uncheckable("the vendor failed to enqueue a marker before it");
-  waits.back() = job.read.get();
+  job.ready = marker(job, queue, waits);
+  if (!job.ready) throw Uncheckable("the vendor failed to enqueue a command before it");
+  waits.push_back(job.read.get());
   return waits;
 }
 
 // The program's event for the launch, or null if the kernel's own must do.
 Owned<cl_event> enqueueDone(const Job& job, cl_command_queue queue, bool wanted) {
-  Owned<cl_event> done = marker(queue, {job.kernel.get(), job.written.get()});
+  Owned<cl_event> done = marker(job, queue, {job.kernel.get(), job.written.get()});
   if (!done || !wanted) return done;
   next.clRetainEvent(job.kernel.get());
   Owned<cl_event> kernel(job.kernel.get());
@@ -174,7 +176,7 @@ std::optional<cl_int> enqueueDeferred(std::unique_ptr<LaunchCapture>& capture, c
   Owned<cl_event> done = enqueueDone(job, request.queue, event != nullptr);
   lock.unlock();
   if (!done) {
-    quietly([&] { job.capture->giveUp("the vendor failed to enqueue a marker after it"); });
+    quietly([&] { job.capture->giveUp("the vendor failed to enqueue a command after it"); });
     next.clRetainEvent(kernel);
     done.reset(kernel);
   }
