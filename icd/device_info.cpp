@@ -7,11 +7,14 @@
 #include "icd/extensions.h"
 #include "icd/info.h"
 #include "icd/spirv.h"
+#include "runtime/device_queue.h"
 #include "runtime/partition.h"
+#include "runtime/pipe.h"
 #include "runtime/platform.h"
 #include "runtime/processor.h"
 #include "runtime/profile.h"
 #include "runtime/queue.h"
+#include "runtime/uuid.h"
 
 namespace plumbcl::icd {
 namespace {
@@ -22,6 +25,9 @@ using protocol::supports;
 constexpr cl_device_info kSingleAtomicCapabilities = 0x4231;
 constexpr cl_device_info kDoubleAtomicCapabilities = 0x4232;
 constexpr cl_device_info kHalfAtomicCapabilities = 0x4233;
+// cl_khr_kernel_clock, likewise: the scopes of the device, the work-group and the sub-group.
+constexpr cl_device_info kKernelClockCapabilities = 0x1076;
+constexpr cl_bitfield kEveryClockScope = 0b111;
 
 constexpr bool kHasImages = supports("__opencl_c_images");
 constexpr bool kHasHalf = supports("cl_khr_fp16");
@@ -29,8 +35,12 @@ constexpr bool kHasHalf = supports("cl_khr_fp16");
 constexpr cl_device_fp_config kIeeeArithmetic =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 
-constexpr auto kLanguageVersions =
-    std::to_array<protocol::Feature>({{"OpenCL C", 1, 0}, {"OpenCL C", 1, 1}, {"OpenCL C", 1, 2}, {"OpenCL C", 3, 0}});
+// A device lists no language that is newer than itself.
+std::span<const protocol::Feature> languageVersions() {
+  static constexpr protocol::Feature kAll[] = {{"OpenCL C", 1, 0}, {"OpenCL C", 1, 1}, {"OpenCL C", 1, 2},
+                                               {"OpenCL C", 2, 0}, {"OpenCL C", 3, 0}, {"OpenCL C", 3, 1}};
+  return std::span(kAll).first(std::size(kAll) - (isOpenCl31() ? 0 : 1));
+}
 
 std::vector<protocol::Feature> extensions() {
   std::vector<protocol::Feature> all(kApiExtensions.begin(), kApiExtensions.end());
@@ -72,24 +82,50 @@ void queryExtension(cl_device_info name, InfoWriter& out) {
   if (supports("cl_intel_required_subgroup_size") && name == CL_DEVICE_SUB_GROUP_SIZES_INTEL) {
     return out.writeArray(std::vector<size_t>(protocol::kSubGroupSizes.begin(), protocol::kSubGroupSizes.end()));
   }
-  require(querySpirv(name, out), CL_INVALID_VALUE, "unknown device query");
+  switch (name) {
+    case CL_DRIVER_UUID_KHR: return out.writeArray(driverUuid());
+    // These three are for Windows.
+    case CL_DEVICE_LUID_VALID_KHR: return out.write<cl_bool>(CL_FALSE);
+    case CL_DEVICE_LUID_KHR: return out.writeArray(std::array<cl_uchar, CL_LUID_SIZE_KHR>{});
+    case CL_DEVICE_NODE_MASK_KHR: return out.write<cl_uint>(0);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      return out.write<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                                    CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+    // None is faster than writing the products out.
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      return out.write<cl_device_integer_dot_product_acceleration_properties_khr>({});
+    case kKernelClockCapabilities: return out.write<cl_bitfield>(kEveryClockScope);
+    // What -cl-std=CLC++ gives.
+    case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return out.write<cl_version>(CL_MAKE_VERSION(1, 0, 0));
+    default: require(querySpirv(name, out), CL_INVALID_VALUE, "unknown device query");
+  }
+}
+
+void queryPipesAndQueues(cl_device_info name, InfoWriter& out) {
+  switch (name) {
+    case CL_DEVICE_PIPE_SUPPORT: return out.write<cl_bool>(CL_TRUE);
+    case CL_DEVICE_MAX_PIPE_ARGS: return out.write<cl_uint>(Pipe::kMaxArguments);
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return out.write<cl_uint>(Pipe::kMaxActiveReservations);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return out.write<cl_uint>(Pipe::kMaxPacketBytes);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: return out.write<cl_uint>(kPreferredDeviceQueueBytes);
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return out.write<cl_uint>(kMaxDeviceQueueBytes);
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return out.write<cl_uint>(kMaxDeviceQueues);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(kMaxDeviceEvents);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+      return out.write<cl_command_queue_properties>(Queue::kSupportedProperties);
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+      return out.write<cl_device_device_enqueue_capabilities>(CL_DEVICE_QUEUE_SUPPORTED |
+                                                              CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+    default: return queryExtension(name, out);
+  }
 }
 
 void queryAbsentFeature(cl_device_info name, InfoWriter& out) {
   switch (name) {
     case CL_DEVICE_BUILT_IN_KERNELS: return out.writeString("");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return writeNamesWithVersions({}, out);
-    case CL_DEVICE_PIPE_SUPPORT:
-    case CL_DEVICE_MAX_PIPE_ARGS:
-    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.write<cl_uint>(0);
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: return out.write<cl_bitfield>(0);
-    default: return queryExtension(name, out);
+    default: return queryPipesAndQueues(name, out);
   }
 }
 
@@ -223,12 +259,12 @@ void queryIdentity(cl_device_info name, InfoWriter& out) {
     case CL_DEVICE_MAX_CLOCK_FREQUENCY: return out.write<cl_uint>(processorMegahertz());
     case CL_DRIVER_VERSION: return out.writeString(PLUMBCL_VERSION);
     case CL_DEVICE_PROFILE: return out.writeString("FULL_PROFILE");
-    case CL_DEVICE_VERSION: return out.writeString(kVersion);
-    case CL_DEVICE_NUMERIC_VERSION: return out.write<cl_version>(kNumericVersion);
+    case CL_DEVICE_VERSION: return out.writeString(versionText());
+    case CL_DEVICE_NUMERIC_VERSION: return out.write<cl_version>(numericVersion());
     // The newest version with no optional part, as the specification has it.
-    case CL_DEVICE_OPENCL_C_VERSION: return out.writeString("OpenCL C 1.2 PlumbCL");
-    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return out.write<cl_version>(CL_MAKE_VERSION(1, 2, 0));
-    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return writeNamesWithVersions(kLanguageVersions, out);
+    case CL_DEVICE_OPENCL_C_VERSION: return out.writeString("OpenCL C 2.0 PlumbCL");
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return out.write<cl_version>(CL_MAKE_VERSION(2, 0, 0));
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return writeNamesWithVersions(languageVersions(), out);
     case CL_DEVICE_OPENCL_C_FEATURES: return writeNamesWithVersions(protocol::kLanguageFeatures, out);
     case CL_DEVICE_EXTENSIONS: return writeNames(extensions(), out);
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return writeNamesWithVersions(extensions(), out);
@@ -245,6 +281,7 @@ void query(const Device& device, cl_device_info name, InfoWriter& out) {
     case CL_DEVICE_NAME:
       return out.writeString(std::string(device.isDebug() ? "PlumbCL debug device on " : "") + processorName());
     case CL_DEVICE_MAX_COMPUTE_UNITS: return out.write<cl_uint>(device.computeUnits());
+    case CL_DEVICE_UUID_KHR: return out.writeArray(deviceUuid(device));
     case CL_DEVICE_REFERENCE_COUNT: return out.write<cl_uint>(parent ? device.referenceCount() : 1);
     case CL_DEVICE_PARENT_DEVICE: return out.write<cl_device_id>(parent ? parent->handle() : nullptr);
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:

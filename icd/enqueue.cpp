@@ -1,5 +1,6 @@
 #include "icd/enqueue.h"
 
+#include "runtime/device_queue.h"
 #include "runtime/event.h"
 
 namespace plumbcl::icd {
@@ -18,6 +19,7 @@ WaitList waitList(const Queue& queue, cl_uint count, const cl_event* events) {
 }
 
 void submit(Queue& queue, std::unique_ptr<Command> command, const WaitList& waits, cl_bool blocking, cl_event* event) {
+  requireHostQueue(queue);
   const Ref<Event> made = queue.enqueue(std::move(command), waits, blocking != CL_FALSE, event != nullptr);
   if (event) *event = publish(made);
 }

@@ -7,7 +7,9 @@
 #include "icd/dispatch.h"
 #include "icd/enqueue.h"
 #include "icd/entry.h"
+#include "runtime/device_queue.h"
 #include "runtime/launch/launch.h"
+#include "runtime/version.h"
 #include "scheduler/thread.h"
 
 namespace plumbcl::icd {
@@ -95,18 +97,24 @@ struct RangeArguments {
   const size_t* local;
 };
 
+const Kernel::Instance& instanceOn(const Queue& queue, const Kernel& kernel) {
+  requireHostQueue(queue);
+  requireSameContext(queue, kernel, "the kernel belongs to another context");
+  const Kernel::Instance* instance = kernel.instanceFor(queue.device());
+  require(instance != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built for the queue's device");
+  return *instance;
+}
+
 void launch(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_command_type type, const RangeArguments& given,
             cl_uint num_waits, const cl_event* wait_events, cl_event* event) {
   const Ref<Queue> queue = lookup<Queue>(queue_handle);
   const Ref<Kernel> kernel = lookup<Kernel>(kernel_handle);
-  requireSameContext(*queue, *kernel, "the kernel belongs to another context");
-  const Kernel::Instance* instance = kernel->instanceFor(queue->device());
-  require(instance != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built for the queue's device");
-  const NDRange range = makeRange(instance->code->info(), given.dimensions, given.offset, given.global, given.local);
+  const Kernel::Instance& instance = instanceOn(*queue, *kernel);
+  const NDRange range = makeRange(instance.code->info(), given.dimensions, given.offset, given.global, given.local);
   WaitList waits = waitList(*queue, num_waits, wait_events);
   // The C++ library sizes a launch's storage in floating point, on which the host may trap.
   const scheduler::DefaultFloatMode float_mode;
-  auto command = std::make_unique<Launch>(type, *kernel, *instance, range, waits);
+  auto command = std::make_unique<Launch>(type, *queue, *kernel, instance, range, waits);
   submit(*queue, std::move(command), waits, CL_FALSE, event);
 }
 
@@ -126,6 +134,23 @@ cl_int enqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint num_waits, 
   });
 }
 
+cl_int getKernelSuggestedLocalWorkSize(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_uint work_dim,
+                                       const size_t* offset, const size_t* global, size_t* suggested) {
+  return entry([&] {
+    const Ref<Queue> queue = lookup<Queue>(queue_handle);
+    const Ref<Kernel> kernel = lookup<Kernel>(kernel_handle);
+    const protocol::KernelInfo& info = instanceOn(*queue, *kernel).code->info();
+    // They do not change the answer, but must be fit to launch.
+    std::pmr::monotonic_buffer_resource storage;
+    kernel->arguments().bind(kernel->context(), storage);
+    const Sizes local = suggestedLocalSize(info, work_dim, offset, global);
+    require(suggested != nullptr, CL_INVALID_VALUE, "suggested_local_work_size is null");
+    std::copy_n(local.begin(), work_dim, suggested);
+  });
+}
+
+const ExtensionFunction kSuggestedLocalSize("clGetKernelSuggestedLocalWorkSizeKHR", getKernelSuggestedLocalWorkSize);
+
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
   table.clCreateKernel = createKernel;
   table.clCreateKernelsInProgram = createKernelsInProgram;
@@ -137,6 +162,7 @@ const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
   table.clSetKernelExecInfo = setKernelExecInfo;
   table.clEnqueueNDRangeKernel = enqueueNDRangeKernel;
   table.clEnqueueTask = enqueueTask;
+  suggestedLocalSizeSlot() = reinterpret_cast<void*>(getKernelSuggestedLocalWorkSize);
 });
 
 }  // namespace

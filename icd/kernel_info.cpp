@@ -61,7 +61,8 @@ cl_kernel_arg_access_qualifier accessQualifier(protocol::ImageAccess access) {
 
 cl_kernel_arg_type_qualifier typeQualifier(const protocol::ArgumentInfo& argument) {
   return (argument.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) | (argument.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-         (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+         (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+         (argument.kind == ArgumentKind::Pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0);
 }
 
 void queryArgument(const protocol::ArgumentInfo& argument, cl_kernel_arg_info name, InfoWriter& out) {

@@ -52,8 +52,8 @@ cl_int getPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* coun
 void query(cl_platform_info name, InfoWriter& out) {
   switch (name) {
     case CL_PLATFORM_PROFILE: return out.writeString("FULL_PROFILE");
-    case CL_PLATFORM_VERSION: return out.writeString(kVersion);
-    case CL_PLATFORM_NUMERIC_VERSION: return out.write<cl_version>(kNumericVersion);
+    case CL_PLATFORM_VERSION: return out.writeString(versionText());
+    case CL_PLATFORM_NUMERIC_VERSION: return out.write<cl_version>(numericVersion());
     case CL_PLATFORM_NAME: return out.writeString("PlumbCL");
     case CL_PLATFORM_VENDOR: return out.writeString(kVendor);
     case CL_PLATFORM_EXTENSIONS: return writeNames(kApiExtensions, out);

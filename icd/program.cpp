@@ -226,14 +226,18 @@ void writeBinaries(const Program& program, InfoWriter& out) {
   }
 }
 
-std::vector<std::string> kernelNames(const Program& program) {
+std::shared_ptr<const protocol::Program> anyExecutable(const Program& program) {
   for (const Build& build : program.builds()) {
-    if (!build.executable) continue;
-    std::vector<std::string> names;
-    for (const protocol::KernelInfo& kernel : build.binary->kernels) names.push_back(kernel.name);
-    return names;
+    if (build.executable) return build.binary;
   }
   fail(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built into an executable");
+}
+
+std::vector<std::string> kernelNames(const Program& program) {
+  const std::shared_ptr<const protocol::Program> executable = anyExecutable(program);
+  std::vector<std::string> names;
+  for (const protocol::KernelInfo& kernel : executable->kernels) names.push_back(kernel.name);
+  return names;
 }
 
 std::string joined(const std::vector<std::string>& names) {
@@ -254,8 +258,8 @@ void query(const Program& program, cl_program_info name, InfoWriter& out) {
     case CL_PROGRAM_BINARIES: return writeBinaries(program, out);
     case CL_PROGRAM_NUM_KERNELS: return out.write<size_t>(kernelNames(program).size());
     case CL_PROGRAM_KERNEL_NAMES: return out.writeString(joined(kernelNames(program)));
-    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
-    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return out.write<cl_bool>(CL_FALSE);
+    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: return out.write<cl_bool>(anyExecutable(program)->has_constructors);
+    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return out.write<cl_bool>(anyExecutable(program)->has_destructors);
     default: fail(CL_INVALID_VALUE, "unknown program query");
   }
 }

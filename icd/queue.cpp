@@ -3,6 +3,7 @@
 #include "icd/enqueue.h"
 #include "icd/info.h"
 #include "icd/properties.h"
+#include "runtime/device_queue.h"
 #include "runtime/event.h"
 
 namespace plumbcl::icd {
@@ -12,7 +13,8 @@ void validateProperties(cl_command_queue_properties properties, cl_command_queue
   require((properties & ~known) == 0, CL_INVALID_VALUE, "unknown queue property bits");
   require(!(properties & CL_QUEUE_ON_DEVICE_DEFAULT) || (properties & CL_QUEUE_ON_DEVICE), CL_INVALID_VALUE,
           "CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE");
-  require(!(properties & CL_QUEUE_ON_DEVICE), CL_INVALID_QUEUE_PROPERTIES, "queues on the device are not supported");
+  require(!(properties & CL_QUEUE_ON_DEVICE) || (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), CL_INVALID_VALUE,
+          "CL_QUEUE_ON_DEVICE needs CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
 }
 
 Ref<Device> deviceOf(const Context& context, cl_device_id handle) {
@@ -40,13 +42,34 @@ cl_command_queue createCommandQueueWithProperties(cl_context context_handle, cl_
     bool has_size = false;
     auto copy = readProperties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
       require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE, "unknown queue property");
+      require(name != CL_QUEUE_SIZE || value <= kMaxDeviceQueueBytes, CL_INVALID_VALUE,
+              "CL_QUEUE_SIZE exceeds CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE");
       if (name == CL_QUEUE_PROPERTIES) properties = value;
       has_size |= name == CL_QUEUE_SIZE;
     });
     validateProperties(properties, Queue::kSupportedProperties | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT);
-    require(!has_size, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for queues on the device");
-    return publish(make<Queue>(context, device, properties, std::move(copy)));
+    require(!has_size || (properties & CL_QUEUE_ON_DEVICE), CL_INVALID_VALUE,
+            "CL_QUEUE_SIZE is only for queues on the device");
+    const Ref<Queue> queue = make<Queue>(context, device, properties, std::move(copy));
+    return publish((properties & CL_QUEUE_ON_DEVICE_DEFAULT) ? offerDefaultDeviceQueue(queue) : queue);
   });
+}
+
+cl_int setDefaultDeviceCommandQueue(cl_context context_handle, cl_device_id device_handle, cl_command_queue handle) {
+  return entry([&] {
+    const Ref<Context> context = lookup<Context>(context_handle);
+    const Ref<Device> device = deviceOf(*context, device_handle);
+    const Ref<Queue> queue = lookup<Queue>(handle);
+    require(isOnDevice(*queue) && &queue->context() == context.get() && &queue->device() == device.get(),
+            CL_INVALID_COMMAND_QUEUE, "the queue is not one on this device, in this context");
+    replaceDefaultDeviceQueue(*queue);
+  });
+}
+
+Ref<Queue> lookupHostQueue(cl_command_queue handle) {
+  Ref<Queue> queue = lookup<Queue>(handle);
+  requireHostQueue(*queue);
+  return queue;
 }
 
 cl_int retainCommandQueue(cl_command_queue queue) {
@@ -69,8 +92,13 @@ void query(const Queue& queue, cl_command_queue_info name, InfoWriter& out) {
     case CL_QUEUE_REFERENCE_COUNT: return out.write<cl_uint>(queue.referenceCount());
     case CL_QUEUE_PROPERTIES: return out.write<cl_command_queue_properties>(queue.properties());
     case CL_QUEUE_PROPERTIES_ARRAY: return out.writeArray(queue.propertyList());
-    case CL_QUEUE_DEVICE_DEFAULT: return out.write<cl_command_queue>(nullptr);
-    case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+    case CL_QUEUE_DEVICE_DEFAULT: {
+      const Ref<Queue> found = defaultDeviceQueue(queue.context(), queue.device());
+      return out.write<cl_command_queue>(found ? found->handle() : nullptr);
+    }
+    case CL_QUEUE_SIZE:
+      require(isOnDevice(queue), CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+      return out.write<cl_uint>(deviceQueueBytes(queue));
     default: fail(CL_INVALID_VALUE, "unknown queue query");
   }
 }
@@ -83,7 +111,7 @@ cl_int getCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name, s
 cl_int setCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties properties, cl_bool enable,
                                cl_command_queue_properties* old_properties) {
   return entry([&] {
-    const Ref<Queue> queue = lookup<Queue>(handle);
+    const Ref<Queue> queue = lookupHostQueue(handle);
     validateProperties(properties, Queue::kSupportedProperties);
     const cl_command_queue_properties old = queue->changeProperties(properties, enable != CL_FALSE);
     if (old_properties) *old_properties = old;
@@ -91,11 +119,11 @@ cl_int setCommandQueueProperty(cl_command_queue handle, cl_command_queue_propert
 }
 
 cl_int flush(cl_command_queue queue) {
-  return entry([&] { lookup<Queue>(queue)->flush(); });
+  return entry([&] { lookupHostQueue(queue)->flush(); });
 }
 
 cl_int finish(cl_command_queue queue) {
-  return entry([&] { lookup<Queue>(queue)->finish(); });
+  return entry([&] { lookupHostQueue(queue)->finish(); });
 }
 
 void submitEmpty(Queue& queue, cl_command_type type, const WaitList& waits, cl_event* event) {
@@ -141,6 +169,7 @@ cl_int enqueueWaitForEvents(cl_command_queue handle, cl_uint count, const cl_eve
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
   table.clCreateCommandQueue = createCommandQueue;
   table.clCreateCommandQueueWithProperties = createCommandQueueWithProperties;
+  table.clSetDefaultDeviceCommandQueue = setDefaultDeviceCommandQueue;
   table.clRetainCommandQueue = retainCommandQueue;
   table.clReleaseCommandQueue = releaseCommandQueue;
   table.clGetCommandQueueInfo = getCommandQueueInfo;

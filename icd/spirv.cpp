@@ -23,6 +23,7 @@ constexpr auto kVersions =
 constexpr const char* kVersionNames = "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4";
 
 constexpr auto kOpenClExtensions = std::to_array<Feature>({
+    {"cl_khr_expect_assume"},
     {"cl_khr_il_program"},
     {"cl_khr_spirv_extended_debug_info"},
     {"cl_khr_spirv_linkonce_odr"},

@@ -50,10 +50,8 @@ cl_int refuseForeign() { return CL_INVALID_OPERATION; }
 }  // namespace
 
 void refuseUnfilledSlots(cl_icd_dispatch& table) {
-  // Pipes, queues on the device, and destructors at program scope.
-  refuseWith<CL_INVALID_OPERATION>(table.clCreatePipe, table.clSetDefaultDeviceCommandQueue,
-                                   table.clSetProgramReleaseCallback);
-  refuseWith<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
+  // Deprecated since OpenCL 3.0.
+  refuseWith<CL_INVALID_OPERATION>(table.clSetProgramReleaseCallback);
 
   // Sharing with OpenGL and EGL, and the forerunner of sub-devices.
   refuseWith<CL_INVALID_CONTEXT>(table.clCreateFromGLBuffer, table.clCreateFromGLTexture, table.clCreateFromGLTexture2D,

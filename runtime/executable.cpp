@@ -4,6 +4,7 @@
 
 #include "runtime/device.h"
 #include "runtime/error.h"
+#include "runtime/launch/launch.h"
 
 namespace plumbcl::runtime {
 namespace {
@@ -20,7 +21,22 @@ Executable::Executable(std::shared_ptr<const protocol::Program> program, protoco
   for (const protocol::KernelInfo& info : source_->program().kernels) {
     kernels_.push_back(std::make_shared<KernelCode>(source_, info));
   }
-  if (variableBytes() != 0) initialiser_ = std::make_shared<KernelCode>(source_, initialiserInfo());
+  for (const protocol::KernelInfo& info : source_->program().inner_kernels) {
+    inner_kernels_.push_back(std::make_shared<KernelCode>(source_, info));
+  }
+  if (variableBytes() != 0 || source_->program().has_constructors) {
+    initialiser_ = std::make_shared<KernelCode>(source_, initialiserInfo());
+  }
+}
+
+Executable::~Executable() {
+  const std::unique_ptr<Storage> variables(variables_.load());
+  if (!variables || !program().has_destructors || inner_kernels_.empty()) return;
+  try {
+    launchNow(*inner_kernels_.back(), NDRange{}, {}, variables->data());
+  } catch (const std::exception&) {
+    reportFailure(nullptr, "running a program's destructors", currentFailure());
+  }
 }
 
 KernelCode* Executable::kernel(std::string_view name) const {
@@ -33,7 +49,7 @@ std::unique_ptr<Storage> Executable::allocateVariables() const {
   const size_t alignment = std::max(source_->program().variable_alignment, Storage::kMaxAlignment);
   require(variableBytes() <= Device::maxAllocationBytes(), CL_OUT_OF_RESOURCES,
           "the program's variables need more than CL_DEVICE_MAX_MEM_ALLOC_SIZE");
-  auto variables = std::make_unique<Storage>(variableBytes(), alignment);
+  auto variables = std::make_unique<Storage>(std::max<uint64_t>(variableBytes(), 1), alignment);
   std::ranges::fill(variables->bytes(), std::byte{});
   return variables;
 }

@@ -18,11 +18,17 @@ class Executable {
   Executable(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options);
   // For another device: the same code, with variables of its own.
   Executable(const Executable& other)
-      : source_(other.source_), kernels_(other.kernels_), initialiser_(other.initialiser_) {}
+      : source_(other.source_),
+        kernels_(other.kernels_),
+        inner_kernels_(other.inner_kernels_),
+        initialiser_(other.initialiser_) {}
   Executable& operator=(const Executable&) = delete;
-  ~Executable() { delete variables_.load(); }
+  // Runs the destructors of the variables, if they were ever constructed.
+  ~Executable();
 
+  const protocol::Program& program() const { return source_->program(); }
   std::span<const std::shared_ptr<KernelCode>> kernels() const { return kernels_; }
+  std::span<const std::shared_ptr<KernelCode>> innerKernels() const { return inner_kernels_; }
   // Null if there is none of that name.
   KernelCode* kernel(std::string_view name) const;
 
@@ -49,6 +55,7 @@ class Executable {
 
   std::shared_ptr<const CodeSource> source_;
   std::vector<std::shared_ptr<KernelCode>> kernels_;
+  std::vector<std::shared_ptr<KernelCode>> inner_kernels_;
   std::shared_ptr<KernelCode> initialiser_;
 
   // Owned. Null until they have their values.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "runtime/error.h"
+#include "runtime/version.h"
 #include "scheduler/mutex.h"
 
 namespace plumbcl::runtime {
@@ -87,10 +88,18 @@ class Slabs {
   size_t dead_count_ = 0;
 };
 
+constexpr size_t kSlotsOf30 = offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void*) + 1;
+
+// OpenCL 3.1 adds a slot, which the headers may not declare.
+union DispatchTable {
+  void* slots[kSlotsOf30 + 1];
+  cl_icd_dispatch declared;
+};
+
 // Guards all but find().
 scheduler::GlobalMutex slabs_mutex;
 constinit std::array<Slabs, kKinds> slabs;
-constinit cl_icd_dispatch dispatch_table{};
+constinit DispatchTable dispatch_table{};
 
 Slabs& slabsOf(Kind kind) { return slabs[static_cast<size_t>(kind)]; }
 
@@ -107,7 +116,9 @@ std::string whatIsWrongWith(Kind kind, const void* handle) {
 
 }  // namespace
 
-_cl_icd_dispatch& dispatchTable() { return dispatch_table; }
+_cl_icd_dispatch& dispatchTable() { return dispatch_table.declared; }
+
+void*& suggestedLocalSizeSlot() { return dispatch_table.slots[kSlotsOf30]; }
 
 Slot& allocateSlot(Kind kind, Counted& object) {
   const std::lock_guard lock(slabs_mutex);

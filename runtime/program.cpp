@@ -6,6 +6,7 @@
 #include "runtime/code/compiler.h"
 #include "runtime/settings.h"
 #include "runtime/spirv/translator.h"
+#include "runtime/version.h"
 #include "scheduler/mutex.h"
 
 namespace plumbcl::runtime {
@@ -19,6 +20,7 @@ scheduler::GlobalMutex builds_mutex;
 
 protocol::Options parseWithEnvironment(const std::string& text, Stage stage) {
   protocol::Options options;
+  options.compile.device_version = isOpenCl31() ? 310 : 300;
   protocol::parseOptions(text, stage, options);
   try {
     // They are meant for whole builds, so a link ignores those that are not about running.

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "runtime/checker/commands.h"
+#include "runtime/device_queue.h"
 #include "runtime/event.h"
 #include "scheduler/mutex.h"
 #include "scheduler/pool.h"
@@ -111,6 +112,7 @@ Queue::Queue(Ref<Context> context, Ref<Device> device, cl_command_queue_properti
       stream_(makeStream(this->context(), started(device_->pool()))) {}
 
 Queue::~Queue() {
+  if (isOnDevice(*this)) forgetDefaultDeviceQueue(*this);
   if (stream_->idle()) return;
   try {
     stream_->submit(std::make_shared<KeepContext>(context(), stream_), {}, {.after_earlier = true});

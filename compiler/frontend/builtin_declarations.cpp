@@ -21,12 +21,14 @@ bool takeTheSame(const FunctionDecl& a, const FunctionDecl& b) {
 }
 
 // The user's own function wins over a built-in with the same parameters. Unless it is overloadable, it then hides them
-// all, as it would in C; so does anything that is not a function.
+// all, as it would in C; so does anything that is not a function. In C++ every function is overloadable.
 void dropHidden(SmallVector<FunctionDecl*>& builtins, const NamedDecl& users) {
+  if (isa<FunctionTemplateDecl>(users)) return;
   const auto* function = dyn_cast<FunctionDecl>(&users);
   if (function == nullptr) return builtins.clear();
   const auto replaced = [&](const FunctionDecl* builtin) { return takeTheSame(*builtin, *function); };
-  if (!function->hasAttr<OverloadableAttr>() && llvm::any_of(builtins, replaced)) return builtins.clear();
+  const bool overloadable = function->hasAttr<OverloadableAttr>() || function->getLangOpts().CPlusPlus;
+  if (!overloadable && llvm::any_of(builtins, replaced)) return builtins.clear();
   llvm::erase_if(builtins, replaced);
 }
 
@@ -68,6 +70,8 @@ void declare(IdentifierInfo& name, SourceLocation place, Sema& sema) {
   }
   for (FunctionDecl* builtin : builtins) {
     if (sema.IdResolver.tryAddTopLevelDecl(builtin, &name)) sema.TUScope->AddDecl(builtin);
+    // C++ also searches the global namespace, and Clang would declare them all again if it found nothing there.
+    if (sema.getLangOpts().CPlusPlus) sema.Context.getTranslationUnitDecl()->makeDeclVisibleInContext(builtin);
   }
 }
 

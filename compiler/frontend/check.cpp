@@ -62,7 +62,7 @@ class CallChecker {
 
 bool isLoweredLater(const Function& function) {
   return function.isIntrinsic() || function.getName() == "printf" || primitiveNamed(function.getName()) ||
-         convertsHandle(function);
+         convertsHandle(function) || is_contained({kPipeService, kQueueService}, function.getName());
 }
 
 }  // namespace

@@ -20,15 +20,33 @@ constexpr size_t kStackBytesPerBracket = size_t{32} << 10;
 
 void add(Arguments& arguments, std::initializer_list<std::string> more) { llvm::append_range(arguments, more); }
 
+void addLanguage(Arguments& arguments, const protocol::CompileOptions& options) {
+  const uint32_t version = std::min(options.language_version, 300U);
+  if (!options.cxx) {
+    return add(arguments, {"-x", "cl", llvm::formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10)});
+  }
+  add(arguments, {"-x", "clcpp", version == 300 ? "-cl-std=CLC++2021" : "-cl-std=CLC++1.0"});
+  // Only with plain atexit does the code say which variable a destructor is for.
+  add(arguments, {"-fno-use-cxa-atexit", "-fno-strict-return", "-fno-rtti"});
+}
+
+// These say which functions of an extension there are, in any version of the language.
+bool belongsToExtension(const protocol::Feature& feature) {
+  return feature.name.starts_with("__opencl_c_integer_dot_product") ||
+         feature.name.starts_with("__opencl_c_kernel_clock");
+}
+
 void addFeatures(Arguments& arguments, const protocol::CompileOptions& options) {
-  add(arguments, {"-cl-ext=-all", "-D__OPENCL_VERSION__=300"});
+  add(arguments, {"-cl-ext=-all", "-D__OPENCL_VERSION__=" + std::to_string(options.device_version)});
   // Clang defines only the names that it knows, and only in the language versions where it expects them.
   const auto enable = [&](const protocol::Feature& feature, bool define) {
     arguments.push_back("-cl-ext=+" + std::string(feature.name));
     if (define) arguments.push_back("-D" + std::string(feature.name));
   };
   for (const protocol::Feature& extension : protocol::kExtensions) enable(extension, true);
-  for (const protocol::Feature& feature : protocol::kLanguageFeatures) enable(feature, options.language_version >= 300);
+  for (const protocol::Feature& feature : protocol::kLanguageFeatures) {
+    enable(feature, options.language_version >= 300 || belongsToExtension(feature));
+  }
   if (!protocol::supports("__opencl_c_images")) arguments.emplace_back("-U__IMAGE_SUPPORT__");
 }
 
@@ -71,10 +89,9 @@ void addDebugInfo(Arguments& arguments, const protocol::CompileOptions& options)
 }  // namespace
 
 std::vector<std::string> clangArguments(const protocol::CompileOptions& options) {
-  Arguments arguments{"-triple", "spir64-unknown-unknown", "-x", "cl", kMainFile};
-  add(arguments,
-      {llvm::formatv("-cl-std=CL{0}.{1}", options.language_version / 100, options.language_version / 10 % 10),
-       "-cl-kernel-arg-info", "-disable-free", "-fmax-tokens=" + std::to_string(kMaxTokens)});
+  Arguments arguments{"-triple", "spir64-unknown-unknown"};
+  addLanguage(arguments, options);
+  add(arguments, {kMainFile, "-cl-kernel-arg-info", "-disable-free", "-fmax-tokens=" + std::to_string(kMaxTokens)});
   add(arguments, {"-fbracket-depth", std::to_string(protocol::jobStackBytes() / kStackBytesPerBracket)});
   // No pass runs. -O1 makes Clang emit the bodies of plain inline functions.
   add(arguments, {"-O1", "-relaxed-aliasing", "-fwrapv", "-fwrapv-pointer", "-fno-finite-loops",

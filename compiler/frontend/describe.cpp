@@ -56,8 +56,13 @@ SmallVector<uint32_t, 3> numbersOf(const Function& kernel, StringRef attribute) 
 
 ArgumentKind kindOf(const Argument& parameter) {
   const Type* type = parameter.getType();
-  if (type->isTargetExtTy())
-    return type->getTargetExtName() == "spirv.Sampler" ? ArgumentKind::Sampler : ArgumentKind::Image;
+  if (type->isTargetExtTy()) {
+    return StringSwitch<ArgumentKind>(type->getTargetExtName())
+        .Case("spirv.Sampler", ArgumentKind::Sampler)
+        .Case("spirv.Pipe", ArgumentKind::Pipe)
+        .Case("spirv.Queue", ArgumentKind::Queue)
+        .Default(ArgumentKind::Image);
+  }
   if (!type->isPointerTy() || parameter.hasByValAttr()) return ArgumentKind::Value;
   if (type->getPointerAddressSpace() == kLocal) return ArgumentKind::Local;
   return type->getPointerAddressSpace() == kConstant ? ArgumentKind::Constant : ArgumentKind::Global;
@@ -65,7 +70,8 @@ ArgumentKind kindOf(const Argument& parameter) {
 
 Passing passingOf(const Argument& parameter, ArgumentKind kind) {
   const Type* type = parameter.getType();
-  if (kind == ArgumentKind::Sampler || type->isIntegerTy(64)) return Passing::Int64;
+  const bool is_handle = is_contained({ArgumentKind::Sampler, ArgumentKind::Pipe, ArgumentKind::Queue}, kind);
+  if (is_handle || type->isIntegerTy(64)) return Passing::Int64;
   if (kind != ArgumentKind::Value) return Passing::Pointer;
   if (type->isIntegerTy(8)) return Passing::Int8;
   if (type->isIntegerTy(16)) return Passing::Int16;
@@ -154,7 +160,9 @@ const KernelDescriber::Summary& KernelDescriber::summaryOf(Function& function) {
     summary.has_barrier = primitive == Primitive::Barrier;
     summary.sees_groups = primitive && seesGroups(*primitive);
     summary.uses_printf = function.getName() == "printf";
-    summary.longest_run = summary.uses_printf ? UINT32_MAX : 0;
+    summary.uses_device_queue = function.getName() == kQueueService;
+    const bool calls_runtime = summary.uses_printf || summary.uses_device_queue || function.getName() == kPipeService;
+    summary.longest_run = calls_runtime ? UINT32_MAX : 0;
     return summary;
   }
   uint64_t deepest_callee = 0;
@@ -164,6 +172,7 @@ const KernelDescriber::Summary& KernelDescriber::summaryOf(Function& function) {
       summary.local_variables.insert_range(inner.local_variables);
       summary.has_barrier |= inner.has_barrier;
       summary.uses_printf |= inner.uses_printf;
+      summary.uses_device_queue |= inner.uses_device_queue;
       summary.sees_groups |= inner.sees_groups;
       deepest_callee = std::max(deepest_callee, inner.private_bytes);
     } else if (referenced->getAddressSpace() == kLocal) {
@@ -202,6 +211,7 @@ protocol::KernelInfo KernelDescriber::describe(Function& kernel, const std::stri
                             .private_bytes = summary.private_bytes,
                             .has_barrier = summary.has_barrier,
                             .uses_printf = summary.uses_printf,
+                            .uses_device_queue = summary.uses_device_queue,
                             .sees_groups = summary.sees_groups,
                             .longest_run = summary.longest_run};
   describeGrouping(kernel, info);

@@ -25,6 +25,7 @@ class KernelDescriber {
     uint32_t longest_run = 0;
     bool has_barrier = false;
     bool uses_printf = false;
+    bool uses_device_queue = false;
     bool sees_groups = false;
   };
 

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include "compiler/frontend/lifetimes.h"
 #include "compiler/lower/modules.h"
 
 using namespace llvm;
@@ -28,6 +29,28 @@ void removeKernelStubs(Module& module) {
     body->setName(name);
     if (!body->isDeclaration()) body->addFnAttr(kKernelAttribute);
     if (DISubprogram* subprogram = body->getSubprogram()) subprogram->replaceLinkageName(nullptr);
+  }
+}
+
+// The stubs of enqueued blocks are named after their function, which two files may both have as a static one.
+void hideBlockStubs(Module& module) {
+  for (Function& function : module) {
+    if (function.getCallingConv() == CallingConv::SPIR_KERNEL && function.getName().contains("_block_invoke")) {
+      function.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+}
+
+// Clang compares two queues or two events with an icmp, which LLVM does not allow on their types.
+void compareHandlesByBits(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* comparison = dyn_cast<ICmpInst>(&instruction);
+    if (comparison == nullptr || !comparison->getOperand(0)->getType()->isTargetExtTy()) continue;
+    IRBuilder<> builder(comparison);
+    Type* type = comparison->getOperand(0)->getType();
+    const FunctionCallee bits = function.getParent()->getOrInsertFunction(
+        type->getTargetExtName() == "spirv.Queue" ? "__bits_of_queue" : "__bits_of_event", builder.getInt64Ty(), type);
+    for (Use& operand : comparison->operands()) operand.set(builder.CreateCall(bits, operand.get()));
   }
 }
 
@@ -99,6 +122,9 @@ void flattenDebugLocations(Module& module) {
 
 void normalise(Module& module) {
   removeKernelStubs(module);
+  hideBlockStubs(module);
+  for_each(module, compareHandlesByBits);
+  aimDestructors(module);
   keepInlineBodies(module);
   avoidTheCLibrary(module);
   flattenDebugLocations(module);

@@ -7,8 +7,10 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/build_error.h"
+#include "compiler/frontend/blocks.h"
 #include "compiler/frontend/check.h"
 #include "compiler/frontend/describe.h"
+#include "compiler/frontend/lifetimes.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_variables.h"
@@ -27,17 +29,30 @@ std::string bitcodeOf(const Module& module) {
 }
 
 protocol::Program makeExecutable(Module& module) {
+  // They only told the linker which of C++'s definitions go together.
+  for (GlobalObject& object : module.global_objects()) object.setComdat(nullptr);
+  Function* constructors = gatherConstructors(module);
+  Function* finaliser = gatherDestructors(module);
+  SmallVector<Function*> inner_kernels = separateBlocks(module);
+  if (finaliser != nullptr) inner_kernels.push_back(finaliser);
   SmallVector<GlobalValue*> kernels;
   for (Function& function : module) {
-    if (isKernel(function)) kernels.push_back(&function);
+    if (isKernel(function) && !is_contained(inner_kernels, &function)) kernels.push_back(&function);
   }
+  append_range(kernels, inner_kernels);
+
+  SmallVector<GlobalValue*> roots = kernels;
+  if (constructors != nullptr) roots.push_back(constructors);
   // Besides saving work later, this gives the same bitcode to sources that differ only by something unused.
-  keepReachable(module, kernels);
+  keepReachable(module, roots);
   checkCalls(module);
   const ProgramVariables variables(module);
   protocol::Program program{.bitcode = bitcodeOf(module),
                             .variable_bytes = variables.bytes(),
                             .variable_alignment = variables.alignment().value()};
+  program.has_constructors = constructors != nullptr;
+  program.has_destructors = finaliser != nullptr;
+  program.has_debug_info = builtWithDebugInfo(module);
 
   // The library is not part of a stored program, but what a kernel does depends on the built-ins that it calls.
   const auto names = map_to_vector(kernels, [](const GlobalValue* kernel) { return kernel->getName().str(); });
@@ -46,7 +61,8 @@ protocol::Program makeExecutable(Module& module) {
   checkAllDefined(module);
   KernelDescriber describer;
   for (const auto [kernel, name] : zip_equal(kernels, names)) {
-    program.kernels.push_back(describer.describe(*cast<Function>(kernel), name));
+    auto& list = is_contained(inner_kernels, kernel) ? program.inner_kernels : program.kernels;
+    list.push_back(describer.describe(*cast<Function>(kernel), name));
   }
   return program;
 }

@@ -11,12 +11,30 @@ using namespace llvm;
 namespace plumbcl::compiler {
 namespace {
 
-// Clang's NAN is not a constant expression. This one has the same bits.
+// Clang's NAN is not a constant expression; this one has the same bits. Its null reservation, queue and event crash it.
 constexpr const char* kPrelude = R"(#pragma clang system_header
 #include <opencl-c-base.h>
 #undef NAN
 #define NAN __builtin_nanf("0x3fffff")
+#define CL_VERSION_3_1 310
+#ifdef CLK_NULL_RESERVE_ID
+#ifdef __cplusplus
+extern "C" {
+#endif
+reserve_id_t __null_reserve_id(void);
+queue_t __null_queue(void);
+clk_event_t __null_event(void);
+#ifdef __cplusplus
+}
+#endif
+#define CLK_NULL_RESERVE_ID __null_reserve_id()
+#define CLK_NULL_QUEUE __null_queue()
+#define CLK_NULL_EVENT __null_event()
+#endif
 )";
+
+// Clang does not know OpenCL C 3.1, which is 3.0 with extensions that are always on here.
+constexpr const char* kPrelude31 = "#define __OPENCL_C_VERSION__ CL_VERSION_3_1\n";
 
 // Null when the text has a byte for each ASCII character.
 const char* wideEncodingOf(StringRef text) {
@@ -126,11 +144,9 @@ IntrusiveRefCntPtr<vfs::FileSystem> sourceFiles(const protocol::CompileRequest& 
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
 
-  const auto add_ours = [&](const Twine& path, StringRef text) {
-    memory->addFile(path, 0, MemoryBuffer::getMemBuffer(text));
-  };
-  add_ours(kPreludeFile, kPrelude);
-  add_ours(Twine(kSystemFolder) + "opencl-c-base.h", kBaseHeader.bytes());
+  const std::string newer = request.options.language_version == 310 ? kPrelude31 : "";
+  memory->addFile(kPreludeFile, 0, MemoryBuffer::getMemBufferCopy(kPrelude + newer));
+  memory->addFile(Twine(kSystemFolder) + "opencl-c-base.h", 0, MemoryBuffer::getMemBuffer(kBaseHeader.bytes()));
 
   memory->addFile(kMainFile, 0, MemoryBuffer::getMemBufferCopy(cleaned("the source", request.source)));
   for (const auto& [name, source] : request.headers) {

@@ -10,6 +10,7 @@
 #include "compiler/fast_path.h"
 #include "compiler/frontend/parse.h"
 #include "compiler/frontend/program.h"
+#include "compiler/lower/modules.h"
 #include "compiler/lower/prepare_kernel.h"
 #include "compiler/reference/reference.h"
 #include "compiler/spirv/read.h"
@@ -58,11 +59,6 @@ const protocol::KernelInfo& findKernel(const protocol::Program& program, const s
   const auto found = std::ranges::find(program.kernels, name, &protocol::KernelInfo::name);
   if (found == program.kernels.end()) refuse("the program has no kernel '" + name + "'");
   return *found;
-}
-
-bool builtWithDebugInfo(const Module& module) {
-  return any_of(module.debug_compile_units(),
-                [](const DICompileUnit* unit) { return unit->getEmissionKind() == DICompileUnit::FullDebug; });
 }
 
 }  // namespace

@@ -181,6 +181,8 @@ struct Definer : InstVisitor<Definer> {
       case Intrinsic::ctlz:
       case Intrinsic::cttz:
       case Intrinsic::abs: return call.setArgOperand(1, builder.getFalse());
+      case Intrinsic::expect:
+      case Intrinsic::expect_with_probability: return replaceInstruction(call, call.getArgOperand(0));
       case Intrinsic::trap:
       case Intrinsic::debugtrap: callPrimitive(builder, Primitive::Stop); [[fallthrough]];
       case Intrinsic::assume:

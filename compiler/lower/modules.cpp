@@ -1,5 +1,6 @@
 #include "compiler/lower/modules.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -104,6 +105,11 @@ Value* loadAbiField(IRBuilderBase& builder, Type* type, Value* object, size_t of
   LoadInst* load = builder.CreateLoad(type, builder.CreatePtrAdd(object, builder.getInt64(offset)));
   load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
   return load;
+}
+
+bool builtWithDebugInfo(const Module& module) {
+  return any_of(module.debug_compile_units(),
+                [](const DICompileUnit* unit) { return unit->getEmissionKind() == DICompileUnit::FullDebug; });
 }
 
 uint64_t Layout::add(uint64_t bytes, Align alignment) {

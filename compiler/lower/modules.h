@@ -39,6 +39,9 @@ llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function* function);
 // A field of one of the structs in kernel-lib/abi. They do not change while a work-item runs.
 llvm::Value* loadAbiField(llvm::IRBuilderBase& builder, llvm::Type* type, llvm::Value* object, size_t offset);
 
+// With -g. Without it there are still line tables.
+bool builtWithDebugInfo(const llvm::Module& module);
+
 // Places variables one after another.
 class Layout {
  public:

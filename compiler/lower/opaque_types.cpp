@@ -1,5 +1,6 @@
-// Clang gives images, samplers and events the types target("spirv.*"), which no back end knows. An image becomes a
-// pointer to its descriptor, a sampler its CLK_* bits in 64, and an event a pointer.
+// Clang gives OpenCL's opaque types the types target("spirv.*"), which no back end knows. An image becomes a pointer to
+// its descriptor, and an async copy's event a pointer. A sampler becomes its CLK_* bits in 64; a pipe, a reservation, a
+// queue and an event on the device become their handles.
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/lower/mangling.h"
@@ -12,19 +13,37 @@ using namespace llvm;
 namespace plumbcl::compiler {
 namespace {
 
+constexpr StringLiteral kIntegerHandles[] = {"spirv.Sampler", "spirv.Pipe", "spirv.ReserveId", "spirv.Queue",
+                                             "spirv.DeviceEvent"};
+
 Type* lowered(Type* type) {
   if (const auto* opaque = dyn_cast<TargetExtType>(type)) {
-    if (opaque->getName() == "spirv.Sampler") return Type::getInt64Ty(type->getContext());
+    if (is_contained(kIntegerHandles, opaque->getName())) return Type::getInt64Ty(type->getContext());
     return PointerType::get(type->getContext(), kGlobal);
   }
   if (const auto* array = dyn_cast<ArrayType>(type)) {
     return ArrayType::get(lowered(array->getElementType()), array->getNumElements());
+  }
+  if (const auto* record = dyn_cast<StructType>(type)) {
+    const auto fields = map_to_vector(record->elements(), lowered);
+    if (!equal(fields, record->elements())) return StructType::get(type->getContext(), fields, record->isPacked());
   }
   if (const auto* function = dyn_cast<FunctionType>(type)) {
     return FunctionType::get(lowered(function->getReturnType()), map_to_vector(function->params(), lowered),
                              function->isVarArg());
   }
   return type;
+}
+
+// The opaque types themselves have no constants but null and poison.
+Constant* loweredConstant(Constant* value) {
+  Type* type = lowered(value->getType());
+  if (type == value->getType()) return value;
+  if (!isa<ConstantAggregate>(value)) return Constant::getNullValue(type);
+  const auto parts =
+      map_to_vector(value->operand_values(), [](Value* part) { return loweredConstant(cast<Constant>(part)); });
+  auto* array = dyn_cast<ArrayType>(type);
+  return array != nullptr ? ConstantArray::get(array, parts) : ConstantStruct::get(cast<StructType>(type), parts);
 }
 
 void lowerSignature(Function& function) {
@@ -40,9 +59,7 @@ void lowerSignature(Function& function) {
 
 void lower(Instruction& instruction) {
   for (Use& operand : instruction.operands()) {
-    // These types have no constants but null and poison.
-    Type* type = lowered(operand->getType());
-    if (type != operand->getType() && isa<Constant>(operand)) operand.set(Constant::getNullValue(type));
+    if (auto* constant = dyn_cast<Constant>(operand)) operand.set(loweredConstant(constant));
   }
   if (auto* variable = dyn_cast<AllocaInst>(&instruction)) {
     variable->setAllocatedType(lowered(variable->getAllocatedType()));
@@ -65,14 +82,14 @@ Value* convertedHandle(CallInst& call) {
 
 bool convertsHandle(const Function& function) {
   if (function.getName().starts_with(kHandleConversion)) return true;
-  return is_contained({"__translate_sampler_initializer", "__plumb_image_descriptor", "__plumb_sampler_bits"},
+  return is_contained({"__translate_sampler_initializer", "__plumb_image_descriptor", "__plumb_sampler_bits",
+                       "__plumb_handle_bits", "__plumb_as_reservation", "__plumb_as_queue", "__plumb_as_event"},
                       unmangledName(function.getName()));
 }
 
 void lowerOpaqueTypes(Module& module) {
   for (GlobalVariable& variable : module.globals()) {
-    Type* type = lowered(variable.getValueType());
-    if (type != variable.getValueType()) variable.replaceInitializer(Constant::getNullValue(type));
+    if (variable.hasInitializer()) variable.replaceInitializer(loweredConstant(variable.getInitializer()));
   }
   for (Function& function : make_early_inc_range(module)) {
     for (Instruction& instruction : instructions(function)) lower(instruction);

@@ -24,7 +24,7 @@ void linkBuiltins(llvm::Module& module);
 // Says of each multiply-add whether it is fused. It may declare built-ins.
 void decideContraction(llvm::Module& module, bool has_fma);
 
-// Images, samplers and events become pointers and integers.
+// Images, samplers, events, pipes and queues become pointers and integers.
 void lowerOpaqueTypes(llvm::Module& module);
 
 // The start of the name of a function that only changes the type of a handle.
@@ -34,6 +34,15 @@ inline constexpr llvm::StringLiteral kHandleConversion = "handle from ";
 bool convertsHandle(const llvm::Function& function);
 
 void lowerPrintf(llvm::Module& module);
+
+// Passes each packet of a pipe through a private variable. The runtime then never touches the user's memory, and the
+// accesses to it are ordinary ones, to be optimised or checked.
+void stagePackets(llvm::Module& module);
+
+// Answers calls to these two.
+void lowerServices(llvm::Module& module);
+inline constexpr llvm::StringLiteral kPipeService = "__plumb_pipe_service";
+inline constexpr llvm::StringLiteral kQueueService = "__plumb_queue_service";
 
 // Answers the primitives that are the same for both executors.
 void answerKernelQueries(llvm::Module& module, const protocol::KernelInfo& info);

@@ -62,6 +62,7 @@ PreparedKernel prepareKernel(const protocol::Program& program, const protocol::K
   keepReachable(*module, {kernel});
   variables.lower();
   hideDefinitions(*module);
+  stagePackets(*module);
   for (Function& function : *module) {
     if (!function.isDeclaration()) defineBehaviour(function);
   }
@@ -77,6 +78,7 @@ PreparedKernel prepareKernel(const protocol::Program& program, const protocol::K
   lowerOpaqueTypes(*module);
   kernel = cast<Function>(retyped);
   lowerPrintf(*module);
+  lowerServices(*module);
   answerKernelQueries(*module, info);
 
   keepReachable(*module, {kernel});

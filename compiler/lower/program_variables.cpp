@@ -85,6 +85,7 @@ Function& ProgramVariables::addInitialiser() const {
     auto& variable = cast<GlobalVariable>(*entry.handle);
     initialise(builder, variable, 0, *variable.getInitializer());
   }
+  if (Function* constructors = module_.getFunction(kConstructorsFunction)) builder.CreateCall(constructors);
   builder.CreateRetVoid();
   return *kernel;
 }

@@ -9,6 +9,9 @@
 
 namespace plumbcl::compiler {
 
+// If the program has a function of this name, the initialiser calls it last.
+inline constexpr llvm::StringLiteral kConstructorsFunction = "run.constructors";
+
 class ProgramVariables {
  public:
   // `module` is the whole program, so that every kernel sees the same layout. Its functions need not have been read.

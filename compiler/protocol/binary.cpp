@@ -18,7 +18,7 @@ constexpr std::string_view kMagicAndVersion = "PlumbCL\0\1\0\0\0"sv;
 
 bool isSound(const ArgumentInfo& argument, uint32_t block_bytes) {
   const bool takes_a_word = argument.kind != ArgumentKind::Value;
-  return argument.kind <= ArgumentKind::Sampler && argument.passing <= Passing::Bytes &&
+  return argument.kind <= ArgumentKind::Queue && argument.passing <= Passing::Bytes &&
          argument.access <= ImageAccess::ReadWrite && (!takes_a_word || argument.size == sizeof(uint64_t)) &&
          uint64_t{argument.offset} + argument.size <= block_bytes;
 }
@@ -33,8 +33,9 @@ bool isSound(const KernelInfo& kernel) {
 bool isSound(const Program& program) {
   // Only an executable's kernels can be launched.
   if (program.kind != ProgramKind::Executable) return program.kind < ProgramKind::Executable;
-  return std::has_single_bit(program.variable_alignment) &&
-         std::ranges::all_of(program.kernels, [](const KernelInfo& kernel) { return isSound(kernel); });
+  const auto is_sound = [](const KernelInfo& kernel) { return isSound(kernel); };
+  return std::has_single_bit(program.variable_alignment) && std::ranges::all_of(program.kernels, is_sound) &&
+         std::ranges::all_of(program.inner_kernels, is_sound);
 }
 
 }  // namespace

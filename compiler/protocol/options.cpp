@@ -46,15 +46,18 @@ std::optional<std::string_view> after(std::string_view word, std::string_view pr
   return word.substr(prefix.size());
 }
 
-uint32_t languageVersion(std::string_view word, std::string_view name) {
+void chooseLanguage(std::string_view word, std::string_view name, CompileOptions& options) {
+  // What follows CL.
   constexpr std::pair<std::string_view, uint32_t> kVersions[] = {
-      {"1.0", 100}, {"1.1", 110}, {"1.2", 120}, {"2.0", 200}, {"3.0", 300}};
-  if (name.starts_with("CL") || name.starts_with("cl")) {
-    for (const auto& [digits, version] : kVersions) {
-      if (name.substr(2) == digits) return version;
-    }
+      {"1.0", 100}, {"1.1", 110}, {"1.2", 120},    {"2.0", 200},    {"3.0", 300},     {"3.1", 310},
+      {"C++", 200}, {"c++", 200}, {"C++1.0", 200}, {"c++1.0", 200}, {"C++2021", 300}, {"c++2021", 300}};
+  for (const auto& [suffix, version] : kVersions) {
+    if (after(name, "CL") != suffix && after(name, "cl") != suffix) continue;
+    options.language_version = version;
+    options.cxx = suffix[1] == '+';
+    return;
   }
-  refuse(word, "names no supported language; use CL1.1, CL1.2, CL2.0 or CL3.0");
+  refuse(word, "names no supported language; use CL1.1, CL1.2, CL2.0, CL3.0, CL3.1, CLC++ or CLC++2021");
 }
 
 bool parseMath(std::string_view word, MathOptions& math) {
@@ -230,7 +233,7 @@ class Parser {
     } else if (word == "-include") {
       compile.forced_includes.push_back(*valueOf(word, word));
     } else if (const auto language = after(word, "-cl-std=")) {
-      compile.language_version = languageVersion(word, *language);
+      chooseLanguage(word, *language, compile);
     } else {
       return false;
     }

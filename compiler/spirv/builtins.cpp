@@ -109,6 +109,12 @@ void adopt(Function& declaration) {
     return redirectCalls(declaration, name,
                          FunctionType::get(TargetExtType::get(context, "spirv.Sampler"), int32, false));
   }
+  // These are not in the library: separateBlocks() answers them.
+  if (name.starts_with("__enqueue_kernel_") && !declaration.arg_empty()) {
+    SmallVector<Type*> parameters(declaration.getFunctionType()->params());
+    parameters.front() = TargetExtType::get(context, "spirv.Queue");
+    return redirectCalls(declaration, name, FunctionType::get(int32, parameters, false));
+  }
   if (const std::string known = nameInLibrary(name); known != name && name != symbol) {
     const StringRef parameters(name.end(), symbol.end() - name.end());
     return redirectCalls(declaration, formatv("_Z{0}{1}{2}", known.size(), known, parameters).str(),

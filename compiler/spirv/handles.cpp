@@ -33,7 +33,7 @@ Type* typeInSource(const Argument& parameter) {
                                .StartsWith("image", "spirv.Image")
                                .Case("sampler_t", "spirv.Sampler")
                                .Case("pipe", "spirv.Pipe")
-                               .Case("queue_t", "spirv.Queue")
+                               .EndsWith("queue_t", "spirv.Queue")
                                .Default("");
   return opaque.empty() ? parameter.getType() : TargetExtType::get(parameter.getContext(), opaque);
 }

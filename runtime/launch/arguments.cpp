@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/device_queue.h"
 #include "runtime/image.h"
+#include "runtime/pipe.h"
 #include "runtime/sampler.h"
+#include "runtime/version.h"
 
 namespace plumbcl::runtime {
 namespace {
@@ -68,6 +71,25 @@ Ref<Image> Arguments::imageFor(Context& context, size_t index, cl_mem handle) co
   return image;
 }
 
+void Arguments::setPipe(Context& context, cl_uint index, size_t size, const void* value) {
+  requireSize(index, size, sizeof(cl_mem));
+  const Ref<Pipe> pipe = tryLookup<Pipe>(handleAt<cl_mem>(value));
+  if (!pipe || &pipe->context() != &context) {
+    fail(CL_INVALID_MEM_OBJECT, describe(index) + " was given something other than a live pipe of its context");
+  }
+  arguments_[index] = {.memory = pipe->handle(), .memory_generation = pipe->generation(), .word = pipe->bits()};
+}
+
+void Arguments::setQueue(Context& context, cl_uint index, size_t size, const void* value) {
+  requireSize(index, size, sizeof(cl_command_queue));
+  const Ref<Queue> queue = tryLookup<Queue>(handleAt<cl_command_queue>(value));
+  if (!queue || !isOnDevice(*queue) || &queue->context() != &context) {
+    fail(CL_INVALID_DEVICE_QUEUE,
+         describe(index) + " was given something other than a live device queue of its context");
+  }
+  arguments_[index].word = reinterpret_cast<uint64_t>(queue->handle());
+}
+
 void Arguments::set(Context& context, cl_uint index, size_t size, const void* value) {
   const protocol::ArgumentInfo& info = parameter(index);
   Argument& argument = arguments_[index];
@@ -79,7 +101,7 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
       break;
     case ArgumentKind::Local:
       if (value != nullptr) fail(CL_INVALID_ARG_VALUE, "arg_value must be null for local " + describe(index));
-      if (size == 0) fail(CL_INVALID_ARG_SIZE, "arg_size is zero for local " + describe(index));
+      if (size == 0 && !isOpenCl31()) fail(CL_INVALID_ARG_SIZE, "arg_size is zero for local " + describe(index));
       argument.word = size;
       break;
     case ArgumentKind::Global:
@@ -114,8 +136,8 @@ void Arguments::set(Context& context, cl_uint index, size_t size, const void* va
       argument.word = sampler->bits();
       break;
     }
-    case ArgumentKind::Pipe:
-    case ArgumentKind::Queue: fail(CL_INVALID_ARG_VALUE, describe(index) + " is of a kind that the device lacks");
+    case ArgumentKind::Pipe: setPipe(context, index, size, value); break;
+    case ArgumentKind::Queue: setQueue(context, index, size, value); break;
   }
   argument.is_set = true;
 }
@@ -176,7 +198,7 @@ BoundArguments Arguments::bind(Context& context, std::pmr::memory_resource& stor
         bound.push_back({reinterpret_cast<uint64_t>(&image->descriptor()), {image->data(), image->size()}, image});
         break;
       }
-      case ArgumentKind::Pipe:
+      case ArgumentKind::Pipe: bound.push_back({.word = argument.word, .memory = memoryOf(index)}); break;
       case ArgumentKind::Queue:
       case ArgumentKind::Local:
       case ArgumentKind::Sampler: bound.push_back({.word = argument.word}); break;

@@ -16,7 +16,7 @@ class Image;
 
 // One argument of one launch.
 struct BoundArgument {
-  // What the kernel receives for a pointer, an image or a sampler; a local argument's size; the address of a value.
+  // What the kernel receives for a pointer or an opaque type; a local argument's size; the address of a value.
   uint64_t word = 0;
   // All that a pointer or image can reach. Empty for a null pointer, and for memory that is not ours.
   std::span<const std::byte> allocation;
@@ -45,7 +45,7 @@ class Arguments {
  private:
   struct Argument {
     bool is_set = false;
-    // A buffer or image. When it is null, `word` stands: an SVM pointer, a local size or a sampler's bits.
+    // A buffer, image or pipe. When it is null, `word` stands: an SVM pointer, a local size, a sampler or a queue.
     cl_mem memory = nullptr;
     uint64_t memory_generation = 0;
     uint64_t word = 0;
@@ -55,6 +55,8 @@ class Arguments {
 
   std::string describe(size_t index) const;
   void requireSize(cl_uint index, size_t size, size_t expected_size) const;
+  void setPipe(Context& context, cl_uint index, size_t size, const void* value);
+  void setQueue(Context& context, cl_uint index, size_t size, const void* value);
   Ref<Image> imageFor(Context& context, size_t index, cl_mem handle) const;
   Ref<Memory> memoryOf(size_t index) const;
   BoundArgument bindPointer(Context& context, size_t index) const;

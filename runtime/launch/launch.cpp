@@ -6,6 +6,7 @@
 #include "runtime/checker/footprint.h"
 #include "runtime/launch/execution.h"
 #include "runtime/launch/facts.h"
+#include "runtime/launch/family.h"
 #include "runtime/launch/printf.h"
 #include "runtime/platform.h"
 #include "runtime/profile.h"
@@ -49,9 +50,12 @@ void runSpecialised(const KernelCode& code, Variant& variant, const Execution& g
 }
 
 void execute(const KernelCode& code, Variant& variant, const NDRange& range, std::span<const BoundArgument> arguments,
-             std::byte* variables) {
-  PlumbLaunch launch{
-      .work_dim = range.dimensions, .program_variables = reinterpret_cast<plumb_u8*>(variables), .print = kernelPrintf};
+             std::byte* variables, PlumbFamily* family = nullptr) {
+  PlumbLaunch launch{.work_dim = range.dimensions,
+                     .program_variables = reinterpret_cast<plumb_u8*>(variables),
+                     .print = kernelPrintf,
+                     .services = &kServices,
+                     .family = family};
   launch.seed = code.options().seed;
   std::ranges::copy(range.global, launch.global_size);
   std::ranges::copy(range.offset, launch.global_offset);
@@ -68,6 +72,16 @@ void execute(const KernelCode& code, Variant& variant, const NDRange& range, std
   runSpecialised(code, variant, execution);
 }
 
+// A launch on a stand-in counts towards compiling the variant that it would rather have had.
+void executeChosen(const KernelCode& code, const KernelCode::Choice& choice, Variant& variant, const NDRange& range,
+                   std::span<const BoundArgument> arguments, std::byte* variables, PlumbFamily* family) {
+  const bool is_stand_in = choice.exact != nullptr && choice.exact != &variant;
+  const uint64_t start = is_stand_in ? scheduler::nanoseconds() : 0;
+  execute(code, variant, range, arguments, variables, family);
+  if (is_stand_in) choice.exact->noteMissed(scheduler::nanoseconds() - start);
+  if (code.info().uses_printf) flushPrintf();
+}
+
 void checkResources(const Kernel& kernel, const Kernel::Instance& instance, const NDRange& range) {
   const protocol::KernelInfo& info = instance.code->info();
   if (const uint64_t bytes = kernel.localBytes(instance); bytes > profile().local_memory_bytes) {
@@ -80,8 +94,15 @@ void checkResources(const Kernel& kernel, const Kernel::Instance& instance, cons
 
 }  // namespace
 
-Launch::Launch(cl_command_type type, const Kernel& kernel, const Kernel::Instance& instance, const NDRange& range,
-               WaitList& waits)
+void launchNow(KernelCode& code, const NDRange& range, std::span<const BoundArgument> arguments, std::byte* variables,
+               PlumbFamily* family) {
+  const KernelCode::Choice choice = code.choose(launchFacts(code.info(), range, arguments));
+  if (!choice.usable->isReady()) choice.usable->compilation()->wait();
+  executeChosen(code, choice, code.use(choice), range, arguments, variables, family);
+}
+
+Launch::Launch(cl_command_type type, const Queue& queue, const Kernel& kernel, const Kernel::Instance& instance,
+               const NDRange& range, WaitList& waits)
     : type_(type),
       executable_(instance.executable),
       code_(*instance.code),
@@ -95,12 +116,18 @@ Launch::Launch(cl_command_type type, const Kernel& kernel, const Kernel::Instanc
   choice_ = code_.choose(facts);
   needs_worker_stack_ = !suitsAnyThread(*choice_.usable);
   if (!choice_.usable->isReady()) waits.push_back(choice_.usable->compilation());
+  if (code_.info().uses_device_queue) {
+    needs_worker_stack_ = true;
+    device_queues_ = std::make_unique<DeviceQueues>(queue, code_.info(), arguments_);
+  }
   if (KernelCode* initialiser = executable_->pendingInitialiser()) {
     needs_worker_stack_ = true;
     initialiser_ = initialiser->choose({}).usable;
     waits.push_back(initialiser_->compilation());
   }
 }
+
+Launch::~Launch() = default;
 
 bool Launch::isInstant() const {
   return code_.info().longest_run <= kInstantInstructions / std::max<uint64_t>(product(range_.global), 1);
@@ -112,6 +139,8 @@ void Launch::describe(Footprint& footprint) const {
   for (size_t index = 0; index < arguments_.size() && !range_.empty(); ++index) {
     using enum protocol::ArgumentKind;
     const protocol::ArgumentInfo& parameter = code_.info().arguments[index];
+    // Any number of launches may share one, in no order.
+    if (parameter.kind == Pipe) continue;
     const Footprint::Use use = parameter.may_write ? Footprint::kUpdate : Footprint::kRead;
     if (const Ref<Memory>& memory = arguments_[index].memory) {
       footprint.add(*memory, use, parameter.name);
@@ -125,16 +154,24 @@ void Launch::run() {
   if (range_.empty()) return;
   std::byte* variables = executable_->variables([this](KernelCode& initialiser, std::byte* memory) {
     execute(initialiser, initialiser.use({.usable = initialiser_, .exact = initialiser_}), NDRange{}, {}, memory);
+    if (executable_->program().has_constructors) flushPrintf();
   });
+  if (!device_queues_) return runItself(variables, nullptr);
 
+  Family family(*executable_, *device_queues_);
+  runItself(variables, &family);
+  own_end_time_ = scheduler::nanoseconds();
+  family.runChildren(code_.info(),
+                     [&](KernelCode& block, const NDRange& range, std::span<const BoundArgument> arguments) {
+                       launchNow(block, range, arguments, variables, &family);
+                     });
+}
+
+void Launch::runItself(std::byte* variables, PlumbFamily* family) {
   // A better variant may have come since the enqueue, but the choice of thread was made for this one.
   Variant& best = code_.use(choice_);
   Variant& variant = needs_worker_stack_ || suitsAnyThread(best) ? best : *choice_.usable;
-  const bool is_stand_in = choice_.exact != nullptr && choice_.exact != &variant;
-  const uint64_t start = is_stand_in ? scheduler::nanoseconds() : 0;
-  execute(code_, variant, range_, arguments_, variables);
-  if (is_stand_in) choice_.exact->noteMissed(scheduler::nanoseconds() - start);
-  if (code_.info().uses_printf) flushPrintf();
+  executeChosen(code_, choice_, variant, range_, arguments_, variables, family);
 }
 
 }  // namespace plumbcl::runtime

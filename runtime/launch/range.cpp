@@ -134,6 +134,17 @@ NDRange makeRange(const protocol::KernelInfo& kernel, uint32_t dimensions, const
   return range;
 }
 
+Sizes suggestedLocalSize(const protocol::KernelInfo& kernel, uint32_t dimensions, const size_t* offset,
+                         const size_t* global) {
+  const NDRange range = makeRange(kernel, dimensions, offset, global, nullptr);
+  require(!range.empty(), CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is null or has a zero");
+  if (range.isUniform() || !kernel.requires_uniform_groups) return range.local;
+  // The kernel cannot tell that it would get a partial group, but the application may not ask for one.
+  protocol::KernelInfo as_if = kernel;
+  as_if.sees_groups = true;
+  return defaultLocalSize(as_if, range.global);
+}
+
 size_t maxGroupSize(const protocol::KernelInfo& kernel) {
   uint64_t most = profile().max_work_group_size;
   if (hasRequiredSize(kernel)) {

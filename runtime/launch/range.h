@@ -29,6 +29,10 @@ struct NDRange {
 NDRange makeRange(const protocol::KernelInfo& kernel, uint32_t dimensions, const size_t* offset, const size_t* global,
                   const size_t* local);
 
+// What makeRange() chooses when it is given no local size, in a form that it would also accept.
+Sizes suggestedLocalSize(const protocol::KernelInfo& kernel, uint32_t dimensions, const size_t* offset,
+                         const size_t* global);
+
 // CL_KERNEL_WORK_GROUP_SIZE
 size_t maxGroupSize(const protocol::KernelInfo& kernel);
 

@@ -38,7 +38,8 @@ std::vector<cl_uint> unitsOf(const std::vector<cl_device_id>& devices) {
 TEST(Platform, NamesItselfAndHasOnlyCpus) {
   const Session& s = session();
   EXPECT_EQ(infoText(clGetPlatformInfo, s.platform, CL_PLATFORM_NAME), "PlumbCL");
-  EXPECT_THAT(infoText(clGetPlatformInfo, s.platform, CL_PLATFORM_VERSION), testing::StartsWith("OpenCL 3.0 "));
+  EXPECT_THAT(infoText(clGetPlatformInfo, s.platform, CL_PLATFORM_VERSION),
+              testing::MatchesRegex("OpenCL 3\\.[01] .+"));
   cl_uint count = 9;
   EXPECT_EQ(clGetDeviceIDs(s.platform, CL_DEVICE_TYPE_GPU, 0, nullptr, &count), CL_DEVICE_NOT_FOUND);
   EXPECT_EQ(count, 0);

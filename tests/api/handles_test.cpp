@@ -204,11 +204,8 @@ TEST(Dispatch, HasEverySlotAndRefusesAbsentFeatures) {
   EXPECT_THAT(std::span(reinterpret_cast<void* const*>(&driver()), sizeof driver() / sizeof(void*)),
               testing::Each(testing::NotNull()));
   const Session& s = session();
-  EXPECT_EQ(errorOf(clCreatePipe, s.context.get(), 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(errorOf(driver().clCreatePipe, nullptr, 0, 4, 4, nullptr), CL_INVALID_CONTEXT);
-  EXPECT_EQ(clGetPipeInfo(newBuffer(s.context, 4), CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(errorOf(clCreateFromGLBuffer, s.context.get(), 0, 1), CL_INVALID_CONTEXT);
-  EXPECT_EQ(clSetDefaultDeviceCommandQueue(s.context, s.device, s.queue), CL_INVALID_OPERATION);
+  EXPECT_EQ(clGetGLObjectInfo(newBuffer(s.context, 4), nullptr, nullptr), CL_INVALID_GL_OBJECT);
 }
 
 }  // namespace

@@ -46,8 +46,7 @@ TEST(Queues, CheckAndReturnTheirProperties) {
   };
   EXPECT_EQ(refusal({CL_QUEUE_PROPERTIES, 1 << 20, 0}), CL_INVALID_VALUE);
   EXPECT_EQ(refusal({CL_QUEUE_SIZE, 16, 0}), CL_INVALID_VALUE);
-  EXPECT_EQ(refusal({CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0}),
-            CL_INVALID_QUEUE_PROPERTIES);
+  EXPECT_EQ(refusal({CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE, 0}), CL_INVALID_VALUE);
   const std::array<cl_queue_properties, 3> list{CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
   const OwnedQueue queue(create(clCreateCommandQueueWithProperties, s.context.get(), s.device, list.data()));
   EXPECT_EQ((info<std::array<cl_queue_properties, 3>>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES_ARRAY)), list);

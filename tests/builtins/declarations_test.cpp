@@ -43,6 +43,10 @@ std::string preprocessedHeader(const std::string& standard) {
 // "const __global float *p" becomes "const __global float *".
 std::string typeOf(const std::string& parameter) {
   if (const size_t star = parameter.rfind('*'); star != std::string::npos) return parameter.substr(0, star + 1);
+  // The constructors of ndrange_t take arrays.
+  if (const size_t bracket = parameter.find('['); bracket != std::string::npos) {
+    return "__private " + parameter.substr(0, bracket) + " *";
+  }
   std::istringstream words(parameter);
   std::string type;
   for (std::string word; words >> word;) {

@@ -203,7 +203,8 @@ TEST(Language, EveryAdvertisedExtensionAndFeatureHasItsMacro) {
   };
   for (const protocol::Feature& extension : protocol::kExtensions) require(std::string(extension.name));
   checks +=
-      "#if defined(cl_khr_gl_msaa_sharing) || defined(__opencl_c_pipes) || __OPENCL_VERSION__ != 300\n#error\n#endif\n";
+      "#if defined(cl_khr_gl_msaa_sharing) || defined(cl_khr_mipmap_image) || __OPENCL_VERSION__ < "
+      "300\n#error\n#endif\n";
   for (const char* version : {"-cl-std=CL1.1", "-cl-std=CL1.2"}) EXPECT_EQ(Program(checks, version).log(), "");
 
   std::array<cl_name_version, 128> features{};

@@ -100,7 +100,6 @@ TEST(Kernel, RefusesAWrongArgumentByName) {
   EXPECT_EQ(clSetKernelArg(kernel.get(), 3, 4, &number), CL_INVALID_ARG_SIZE);
   EXPECT_THAT(lastReason(), HasSubstr("(long count) of kernel k takes 8 bytes, not 4"));
   EXPECT_EQ(clSetKernelArg(kernel.get(), 2, 8, &number), CL_INVALID_ARG_VALUE);
-  EXPECT_EQ(clSetKernelArg(kernel.get(), 2, 0, nullptr), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(clSetKernelArg(kernel.get(), 0, 4, &number), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(clSetKernelArg(kernel.get(), 0, 8, &not_a_buffer), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(clSetKernelArgSVMPointer(kernel.get(), 3, &number), CL_INVALID_ARG_VALUE);
