@@ -25,7 +25,6 @@ constexpr const char* kVersionNames = "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1
 constexpr auto kOpenClExtensions = std::to_array<Feature>({
     {"cl_khr_expect_assume"},
     {"cl_khr_il_program"},
-    {"cl_khr_spirv_extended_debug_info"},
     {"cl_khr_spirv_linkonce_odr"},
     {"cl_khr_spirv_no_integer_wrap_decoration"},
     {"cl_khr_spirv_queries"},
