@@ -1,5 +1,6 @@
 #include "compiler/frontend/normalise.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -100,9 +101,11 @@ void avoidTheCLibrary(Module& module) {
 
 void flattenDebugLocations(Module& module) {
   const auto flattened = [&](const DIExpression* expression) {
-    unsigned address_space = 0;
-    const DIExpression* rest = DIExpression::extractAddressClass(expression, address_space);
-    return DIExpression::get(module.getContext(), rest != nullptr ? rest->getElements() : ArrayRef<uint64_t>());
+    // DIExpression::extractAddressClass() would garble what follows these.
+    const ArrayRef<uint64_t> steps = expression->getElements();
+    const bool has_space = steps.size() >= 4 && steps[0] == dwarf::DW_OP_constu && steps[2] == dwarf::DW_OP_swap &&
+                           steps[3] == dwarf::DW_OP_xderef;
+    return DIExpression::get(module.getContext(), steps.drop_front(has_space ? 4 : 0));
   };
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {

@@ -10,7 +10,6 @@ namespace plumbcl::test {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 
 // Kernels take (global int* out, global const int* in), and each of 64 work-items writes its own element.
 void expectAsFromSource(const std::string& body) {

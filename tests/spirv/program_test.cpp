@@ -175,7 +175,7 @@ TEST_F(Spirv, SaysWhatIsWrongWithAModule) {
 
 TEST_F(Spirv, AnyDamageGivesAProgramOrALog) {
   const std::string module = assemble(kConstants);
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): tests repeat.
   for (int trial = 0; trial < (fullRun() ? 1000 : 20); ++trial) {
     std::string damaged = module;
     damaged[20 + random() % (module.size() - 20)] ^= 1 << random() % 8;

@@ -83,3 +83,5 @@ def test_check_names_the_allocation(run, build, program, tmp_path, mistake, leve
         assert result.returncode == 1, result.stderr
         assert [finding["kind"] for finding in findings] == ["out-of-bounds"]
         assert re.search(r"allocation.*400 bytes", findings[0]["message"])
+    if (mistake, level) == ("kernel-overrun", "O0"):
+        assert "values[i] = i" in (PROGRAMS / "mistakes.cc").read_text().splitlines()[findings[0]["line"] - 1]
