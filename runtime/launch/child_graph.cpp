@@ -70,7 +70,8 @@ void ChildGraph::retain(Event event) {
 
 void ChildGraph::release(Event event) {
   Node& node = nodes_[indexOf(event)];
-  if (node.references == 0 || --node.references != 0) return;
+  if (node.references == 0) return;
+  if (--node.references != 0) return;
   --event_count_;
   if (node.parent == kNone && node.dependents.empty()) node.unfinished = 0;
   recycleIfUnused(indexOf(event));
