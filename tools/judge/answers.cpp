@@ -57,7 +57,7 @@ Journal parseJournal(const std::string& lines) {
     if (object.value("event", "") == "unchecked") journal.gaps.push_back(object.value("message", ""));
     // The host is ours here, not the user's.
     const std::string kind = object.value("kind", "");
-    if (kind.empty() || kind == "api" || kind == "leak" || kind == "host-pointer") continue;
+    if (object.value("kernel", "").empty() || kind == "api" || kind == "leak" || kind == "host-pointer") continue;
     Finding finding{kind, {remarkIn(object)}, line};
     for (const Json& note : object.value("notes", Json::array())) finding.remarks.push_back(remarkIn(note));
     journal.findings.push_back(std::move(finding));

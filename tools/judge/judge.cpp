@@ -80,6 +80,11 @@ class Hearing {
  private:
   void note(std::string text) { judgement_.notes.push_back(std::move(text)); }
 
+  void complete(Place& place) const {
+    if (place.source.empty()) place.source = sourceLine(*launch_.program, place);
+    if (!place.global_id.empty()) place.global_id.resize(launch_.global_size.size());
+  }
+
   void checkArguments() const {
     if (signature_.parameters.size() != launch_.arguments.size()) {
       throw NoAnswer(fmt::format("the kernel takes {} arguments here, and the vendor's took {}",
@@ -118,6 +123,9 @@ class Hearing {
     }
     Journal journal = reference_.journal();
     judgement_.findings = std::move(journal.findings);
+    for (Finding& finding : judgement_.findings) {
+      for (Remark& remark : finding.remarks) complete(remark.place);
+    }
     for (const std::string& gap : journal.gaps) note("the debug device says: " + gap);
     if (has_results_) return;
     if (!judgement_.findings.empty()) return note("the results were not compared: " + failure);
@@ -179,9 +187,7 @@ class Hearing {
     try {
       std::optional<Place> place =
           knows_writers_ ? reference_.lastWriter(memory, offset, settings_.limit) : std::nullopt;
-      if (!place) return std::nullopt;
-      if (place->source.empty()) place->source = sourceLine(*launch_.program, *place);
-      place->global_id.resize(launch_.global_size.size());
+      if (place) complete(*place);
       return place;
     } catch (const NoAnswer&) {
       knows_writers_ = false;
@@ -218,11 +224,6 @@ class Hearing {
     if (record.subnormals_explained && (launch_.device->single_fp_config & CL_FP_DENORM) != 0 &&
         !hasOption(*launch_.program, "-cl-denorms-are-zero")) {
       note("the vendor flushes subnormal numbers to zero, although its device reports CL_FP_DENORM");
-    }
-    for (Finding& finding : judgement_.findings) {
-      for (auto& [message, place] : finding.remarks) {
-        if (!place.global_id.empty()) place.global_id.resize(launch_.global_size.size());
-      }
     }
 
     if (!judgement_.findings.empty()) {
@@ -272,6 +273,10 @@ Judgement judge(const capture::Reader& reader, const capture::Launch& launch, co
     for (const capture::Memory& memory : launch.memories) {
       subject.before.push_back(reader.read(memory.before));
       if (launch.outcome == Outcome::kFinished) subject.after.push_back(reader.read(memory.after));
+    }
+    // Which bytes a device leaves alone is known only of the one that was captured.
+    for (capture::Memory& memory : subject.launch.memories) {
+      if (!settings.other_device.empty()) memory.never_written.clear();
     }
     Hearing hearing(std::move(subject), settings, judgement);
     hearing.hold();

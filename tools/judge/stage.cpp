@@ -40,8 +40,12 @@ const size_t* orNull(const std::vector<uint64_t>& sizes) { return sizes.empty() 
 
 }  // namespace
 
-Stage::Stage(const Session& session, const Subject& subject)
-    : session_(session), launch_(subject.launch), before_(subject.before) {
+Stage::Stage(const Session& session, const Subject& subject, bool leaves_gaps)
+    : session_(session),
+      launch_(subject.launch),
+      before_(subject.before),
+      after_(subject.after),
+      leaves_gaps_(leaves_gaps) {
   for (uint32_t index = 0; index < launch_.memories.size(); ++index) memories_.push_back(allocate(index));
   for (const Argument& argument : launch_.arguments) {
     void* handle = nullptr;
@@ -112,19 +116,31 @@ void Stage::movePointers(std::span<char> bytes, Direction direction) const {
   }
 }
 
-// Bytes that nobody wrote need the vendor's values too, and the debug device must still take them as uninitialised. A
-// map of ours is the buffer's own storage, and one for reading defines nothing.
+std::vector<capture::ByteRange> Stage::gapsIn(uint32_t index) const {
+  const capture::Memory& memory = launch_.memories[index];
+  return leaves_gaps_ && memory.kind == MemoryKind::kBuffer ? memory.never_written : std::vector<capture::ByteRange>();
+}
+
+// Where the kernel has left a gap's `filler`, the vendor's own belongs. A kernel may also write what equals the filler:
+// then the vendor has that too, or else it has changed the byte and the rest of the word tells.
+void Stage::closeGaps(uint32_t index, std::string_view filler, std::span<char> result) const {
+  const std::string& before = before_[index];
+  const std::string& vendor = after_.empty() ? before : after_[index];
+  const std::string_view ours(result.data(), result.size());
+  for (const capture::ByteRange& gap : gapsIn(index)) {
+    for (uint64_t word = gap.offset / 4 * 4; word < gap.end(); word += 4) {
+      const bool is_untouched = ours.substr(word, 4) == filler.substr(word, 4);
+      for (uint64_t byte = std::max(word, gap.offset); byte < std::min(word + 4, gap.end()); ++byte) {
+        if (ours[byte] != filler[byte] || ours[byte] == vendor[byte]) continue;
+        if (is_untouched || vendor[byte] == before[byte]) result[byte] = before[byte];
+      }
+    }
+  }
+}
+
 void Stage::fillBuffer(uint32_t index, const std::string& bytes) const {
   cl_mem buffer = memories_[index].object;
-  std::vector<capture::ByteRange> gaps;
-  if (session_.is_own) gaps = launch_.memories[index].never_written;
-  if (!gaps.empty()) {
-    void* storage = made("clEnqueueMapBuffer", clEnqueueMapBuffer, session_.queue, buffer, CL_TRUE, CL_MAP_READ, 0,
-                         bytes.size(), 0, nullptr, nullptr);
-    check(clEnqueueUnmapMemObject(session_.queue, buffer, storage, 0, nullptr, nullptr), "clEnqueueUnmapMemObject");
-    check(clFinish(session_.queue), "clFinish");
-    std::memcpy(storage, bytes.data(), bytes.size());
-  }
+  std::vector<capture::ByteRange> gaps = gapsIn(index);
   gaps.push_back({bytes.size(), 0});
   uint64_t next = 0;
   for (const capture::ByteRange& gap : gaps) {
@@ -187,8 +203,13 @@ void Stage::setArgument(cl_kernel kernel, cl_uint index) const {
 
 void Stage::run(cl_kernel kernel, Results results) {
   std::vector<void*> pointers;
+  Snapshot fillers(memories_.size());
   for (uint32_t index = 0; index < memories_.size(); ++index) {
     fill(index);
+    if (!gapsIn(index).empty()) {
+      fillers[index].resize(results[index].size());
+      fetch(index, fillers[index]);
+    }
     if (memories_[index].pointer != nullptr) pointers.push_back(memories_[index].pointer);
   }
   for (cl_uint index = 0; index < launch_.arguments.size(); ++index) setArgument(kernel, index);
@@ -203,7 +224,10 @@ void Stage::run(cl_kernel kernel, Results results) {
         "clEnqueueNDRangeKernel");
   check(clWaitForEvents(1, &event), "the launch");
   clReleaseEvent(event);
-  for (uint32_t index = 0; index < memories_.size(); ++index) fetch(index, results[index]);
+  for (uint32_t index = 0; index < memories_.size(); ++index) {
+    fetch(index, results[index]);
+    closeGaps(index, fillers[index], results[index]);
+  }
 }
 
 }  // namespace plumbcl::judge

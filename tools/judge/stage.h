@@ -13,7 +13,8 @@ namespace plumbcl::judge {
 // Everything here throws std::runtime_error.
 class Stage {
  public:
-  Stage(const Session& session, const Subject& subject);
+  // `leaves_gaps` is for the debug device: memory that nobody had written is not written here either.
+  Stage(const Session& session, const Subject& subject, bool leaves_gaps);
 
   // Starts from the captured inputs, and leaves each memory's bytes in `results`.
   void run(cl_kernel kernel, Results results);
@@ -34,6 +35,8 @@ class Stage {
   cl_mem objectFor(const capture::Argument& argument) const;
   cl_sampler samplerFor(const capture::Sampler& sampler) const;
   void movePointers(std::span<char> bytes, Direction direction) const;
+  std::vector<capture::ByteRange> gapsIn(uint32_t index) const;
+  void closeGaps(uint32_t index, std::string_view filler, std::span<char> result) const;
   void fill(uint32_t index) const;
   void fillBuffer(uint32_t index, const std::string& bytes) const;
   void fetch(uint32_t index, std::span<char> result) const;
@@ -42,6 +45,8 @@ class Stage {
   const Session& session_;
   const capture::Launch& launch_;
   const Snapshot& before_;
+  const Snapshot& after_;
+  bool leaves_gaps_;
   std::vector<Memory> memories_;
   // For each argument, its buffer, image or sampler, or null.
   std::vector<void*> handles_;

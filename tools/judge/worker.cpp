@@ -28,7 +28,10 @@ std::string pathOf(const cache::Descriptor& file) { return fmt::format("/proc/se
 class Worker::Inside {
  public:
   Inside(const Subject& subject, const DeviceChoice& device)
-      : subject_(subject), session_(device), rebuild_(session_, *subject.launch.program) {}
+      : subject_(subject),
+        is_debug_(device.is_own && device.name == "debug"),
+        session_(device),
+        rebuild_(session_, *subject.launch.program) {}
 
   Message signature() {
     link("");
@@ -43,7 +46,7 @@ class Worker::Inside {
 
   Message run(const std::string& options, Results results) {
     link(options);
-    if (!stage_) stage_.emplace(session_, subject_);
+    if (!stage_) stage_.emplace(session_, subject_, is_debug_);
     stage_->run(kernel_, results);
     if (!session_.is_own) return {"", std::to_string(subGroupSize())};
     const auto report = session_.extension<clGetLastLaunchReportPLUMBCL_fn>("clGetLastLaunchReportPLUMBCL");
@@ -85,6 +88,7 @@ class Worker::Inside {
   }
 
   const Subject& subject_;
+  bool is_debug_;
   Session session_;
   Rebuild rebuild_;
   std::optional<Stage> stage_;
