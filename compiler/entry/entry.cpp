@@ -13,7 +13,9 @@ namespace plumbcl::compiler {
 namespace {
 
 // Arrays with an element for each slot would otherwise be a power of two apart, and compete for the same cache sets.
-constexpr unsigned kSpareSlots = 16;
+// The last partial vector also reaches into them.
+constexpr unsigned kSpareSlots = 48;
+static_assert(kSpareSlots >= RegionCode::kWidestPartial);
 // So that a run of fused groups is under 2^31 work-items long.
 constexpr uint64_t kMostFusedGroups = (uint64_t{1} << 30) / kPlumbMaxWorkGroupSize;
 

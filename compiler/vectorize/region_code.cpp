@@ -26,7 +26,6 @@ namespace {
 
 constexpr StringLiteral kPass = "vectorize";
 constexpr unsigned kNarrowest = 4;
-constexpr unsigned kWidestPartial = 32;
 // Above this many instructions, a second version of a region costs more to compile than it is likely to save.
 constexpr unsigned kMostVersionedInstructions = 6000;
 
@@ -93,7 +92,7 @@ class RegionCompiler {
         const Interleave chosen = interleave(shapes, narrow);
         wide = narrow * chosen.vectors;
         if (tryTile(source, shapes, std::min(wide, 2 * narrow))) wide = code_.tile.width;
-        narrow = std::min({narrow * chosen.for_free, wide, kWidestPartial});
+        narrow = std::min({narrow * chosen.for_free, wide, RegionCode::kWidestPartial});
       }
     }
 

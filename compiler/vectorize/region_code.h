@@ -29,6 +29,8 @@ struct GroupLayout {
 };
 
 struct RegionCode {
+  static constexpr unsigned kWidestPartial = 32;
+
   struct Version {
     llvm::Function* function = nullptr;
     unsigned width = 0;
