@@ -17,12 +17,16 @@ namespace {
 
 using Outcome = capture::Launch::Outcome;
 
-// Whether any of the program's text has this in it, or may have.
+// Whether any of the program's text has this in it.
 bool mentions(const capture::Program& program, std::string_view word) {
   const auto has = [&](const std::string& text) { return text.find(word) != std::string::npos; };
   return std::ranges::any_of(program.units, [&](const capture::Unit& unit) {
-    return !unit.il.empty() || has(unit.source) || std::ranges::any_of(unit.headers, has, &capture::Header::text);
+    return has(unit.source) || std::ranges::any_of(unit.headers, has, &capture::Header::text);
   });
+}
+
+bool mayUseSubGroups(const capture::Program& program) {
+  return mentions(program, "sub_group") || !std::ranges::all_of(program.units, &std::string::empty, &capture::Unit::il);
 }
 
 std::string sourceLine(const capture::Program& program, const Place& place) {
@@ -202,9 +206,9 @@ class Hearing {
     if (signature_.has_program_variables && launch_.earlier_launches != 0) {
       return "earlier launches may have changed the program-scope variables, which are not captured";
     }
+    if (mentions(*launch_.program, "get_default_queue")) return "queues on the device are not replayed";
     if (signature_.lacks_vendor_macros) return "PlumbCL could build the source only without the vendor's macros";
-    if (lanes != 0 && (lanes > kMaxSubGroupSize || !std::has_single_bit(lanes)) &&
-        mentions(*launch_.program, "sub_group")) {
+    if (lanes != 0 && (lanes > kMaxSubGroupSize || !std::has_single_bit(lanes)) && mayUseSubGroups(*launch_.program)) {
       return fmt::format("PlumbCL has no sub-groups of {}", lanes);
     }
     if (device.address_bits != 64)
