@@ -84,6 +84,7 @@ TEST(CaptureLayer, MergesArgumentsThatOverlapAndNoOthers) {
   EXPECT_EQ(run.before(0, 0), counting(256, 64));
   EXPECT_THAT(run.after(0, 1), ElementsAre(-3));
   std::vector<uint64_t> offsets;
+  offsets.reserve(launch.arguments.size());
   for (const Argument& argument : launch.arguments) offsets.push_back(argument.offset);
   EXPECT_THAT(offsets, ElementsAre(0, 0, 512, 256, 0));
   expectExtractedToAgree(run);

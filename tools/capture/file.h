@@ -31,7 +31,7 @@ struct FileHeader {
 enum class RecordKind : uint32_t { kPiece = 1, kSelection, kLaunch, kEnding };
 
 struct RecordHead {
-  RecordKind kind{};
+  RecordKind kind = RecordKind::kPiece;
   uint32_t size = 0;
   uint32_t stored_size = 0;
   uint32_t stored_checksum = 0;

@@ -138,7 +138,7 @@ std::string LoaderChoice::diagnosis() const {
            " ignores OPENCL_LAYERS, and no loader here honours it. Install ocl-icd 2.3 or later, or copy its " +
            kLoaderName + " into " + own_folder_;
   }
-  const std::string causes =
+  std::string causes =
       "A program escapes the layer if it is linked statically or straight to a driver, opens an old loader by its "
       "path, clears its environment, or is set-user-ID";
   if (fit_.empty() || !links_.empty()) return causes;

@@ -123,7 +123,10 @@ std::map<std::string, std::optional<Macro>> askForMacros(Target target, const st
                                                          const std::string& options) {
   const size_t room = 256 * names.size();
   std::string table = "#define QUOTE(x) #x\n#define VALUE_OF(x) QUOTE(x)\n__constant char text[] =\n";
-  for (const std::string& name : names) table += "#ifdef " + name + "\n\"=\" VALUE_OF(" + name + ")\n#endif\n\"\\n\"\n";
+  for (const std::string& name : names) {
+    table += "#ifdef " + name;
+    table += "\n\"=\" VALUE_OF(" + name + ")\n#endif\n\"\\n\"\n";
+  }
   const std::string loop = "for (uint i = 0; i < sizeof(text) && i < " + std::to_string(room) + "; ++i) ";
   const Sizes answers = Probe(target, table + ";", loop + "ANSWER(i, text[i])", options).run({1}, room);
 

@@ -177,7 +177,7 @@ std::shared_ptr<const Recipe> link(std::span<const cl_program> inputs, cl_device
   const auto known = objects();
   for (cl_program handle : inputs) {
     const ProgramObject* input = known->programs.find(handle);
-    const std::shared_ptr<const Recipe> recipe = input ? input->recipeFor(device) : nullptr;
+    std::shared_ptr<const Recipe> recipe = input ? input->recipeFor(device) : nullptr;
     if (!recipe) return withoutSource("a part of its program was made by a call that the layer does not know");
     if (!recipe->obstacle.empty()) return recipe;
     std::ranges::copy(recipe->program.units, std::back_inserter(linked->program.units));
