@@ -22,7 +22,8 @@ list(TRANSFORM llvm_parts PREPEND LLVM)
 set(archives lldELF lldCommon ${clang_parts} ${llvm_parts})
 list(TRANSFORM archives REPLACE ".+" "${LLVM_LIBRARY_DIR}/lib\\0.a")
 
-plumbcl_sources(sources . frontend spirv lower freedoms reference analysis simplify regions vectorize entry backend)
+plumbcl_sources(sources . frontend spirv lower freedoms instrument reference analysis simplify regions vectorize
+                entry backend)
 add_library(plumbcl_compiler STATIC ${sources})
 target_include_directories(plumbcl_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_precompile_headers(plumbcl_compiler PRIVATE llvm_headers.h)

@@ -218,6 +218,16 @@ cl_int getKernelArgLayoutPLUMBCL(cl_kernel handle, cl_uint index, size_t size, v
   });
 }
 
+cl_int getLastWriterPLUMBCL(cl_mem handle, size_t offset, size_t size, void* value, size_t* size_ret) {
+  return entry([&] {
+    const Ref<Memory> memory = lookup<Memory>(handle);
+    require(offset < memory->size(), CL_INVALID_VALUE, "the offset is past the end of the memory object");
+    const std::optional<Writer> writer = lastWriterOf(memory->data() + offset);
+    require(writer.has_value(), CL_INVALID_OPERATION, "the last checked launch did not write that byte");
+    InfoWriter(size, value, size_ret).writeString(reportOn(*writer));
+  });
+}
+
 const EntryPoints kEntryPoints([](cl_icd_dispatch& table) {
   table.clGetKernelInfo = getKernelInfo;
   table.clGetKernelArgInfo = getKernelArgInfo;
@@ -230,6 +240,7 @@ const ExtensionFunction kSubGroupInfo("clGetKernelSubGroupInfoKHR", getKernelSub
 const ExtensionFunction kKernelReport("clGetKernelReportPLUMBCL", getKernelReportPLUMBCL);
 const ExtensionFunction kArgLayout("clGetKernelArgLayoutPLUMBCL", getKernelArgLayoutPLUMBCL);
 const ExtensionFunction kLastLaunchReport("clGetLastLaunchReportPLUMBCL", getLastLaunchReportPLUMBCL);
+const ExtensionFunction kLastWriter("clGetLastWriterPLUMBCL", getLastWriterPLUMBCL);
 
 }  // namespace
 }  // namespace plumbcl::icd

@@ -7,7 +7,7 @@ find_library(PLUMBCL_BACKTRACE NAMES libbacktrace.a PATHS ${gcc_folders} REQUIRE
 find_path(PLUMBCL_BACKTRACE_INCLUDE backtrace.h PATHS ${gcc_folders} PATH_SUFFIXES include REQUIRED)
 set_source_files_properties(checker/call_site.cpp PROPERTIES COMPILE_OPTIONS -idirafter${PLUMBCL_BACKTRACE_INCLUDE})
 
-plumbcl_sources(sources . checker code launch reference spirv)
+plumbcl_sources(sources . checker checker/kernel code launch reference spirv)
 add_library(plumbcl_runtime STATIC ${sources})
 target_link_libraries(plumbcl_runtime PUBLIC plumbcl_scheduler plumbcl_protocol plumbcl_cache
                       PRIVATE nlohmann_json::nlohmann_json ${PLUMBCL_FFI} ${PLUMBCL_BACKTRACE} ${CMAKE_DL_LIBS})

@@ -16,8 +16,8 @@ const protocol::KernelInfo& initialiserInfo() {
 
 }  // namespace
 
-Executable::Executable(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options)
-    : source_(std::make_shared<CodeSource>(std::move(program), std::move(options))) {
+Executable::Executable(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options, bool is_checked)
+    : source_(std::make_shared<CodeSource>(std::move(program), std::move(options), is_checked)) {
   for (const protocol::KernelInfo& info : source_->program().kernels) {
     kernels_.push_back(std::make_shared<KernelCode>(source_, info));
   }

@@ -15,8 +15,8 @@ namespace plumbcl::runtime {
 
 class Executable {
  public:
-  Executable(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options);
-  // For another device: the same code, with variables of its own.
+  Executable(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options, bool is_checked);
+  // For another device of the same kind: the same code, with variables of its own.
   Executable(const Executable& other)
       : source_(other.source_),
         kernels_(other.kernels_),

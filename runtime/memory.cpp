@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "runtime/checker/commands.h"
+#include "runtime/checker/kernel/initialisation.h"
 #include "scheduler/mutex.h"
 #include "scheduler/pages.h"
 
@@ -25,7 +26,9 @@ Memory::Memory(Ref<Context> context, cl_mem_flags flags, std::vector<cl_mem_prop
       flags_(flags),
       properties_(std::move(properties)),
       storage_((flags & CL_MEM_USE_HOST_PTR) ? Storage() : Storage(size, 0, guardFor(this->context()))),
-      bytes_((flags & CL_MEM_USE_HOST_PTR) ? static_cast<std::byte*>(host_pointer) : storage_.data(), size) {}
+      bytes_((flags & CL_MEM_USE_HOST_PTR) ? static_cast<std::byte*>(host_pointer) : storage_.data(), size) {
+  if (this->context().isDebug() && storage_.data() != nullptr) trackAllocation(bytes_, /*is_svm=*/false);
+}
 
 Memory::Memory(Ref<Memory> parent, cl_mem_flags flags, std::vector<cl_mem_properties> properties, ByteRange range)
     : ContextObject(Ref(parent->context())),
@@ -63,6 +66,7 @@ Buffer::Buffer(Ref<Context> context, cl_mem_flags flags, std::vector<cl_mem_prop
   if (!(flags & CL_MEM_COPY_HOST_PTR)) return;
   const Device& device = *this->context().devices().front();
   scheduler::spreadOverNodes({data(), size}, device.computeUnits(), device.share().cpus);
+  noteWritten(data(), nullptr, size);
   std::memcpy(data(), host_pointer, size);
 }
 

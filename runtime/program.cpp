@@ -39,16 +39,20 @@ void finishBuild(Build& build, protocol::Reply reply, const protocol::RunOptions
   if (!reply.success) return;
   build.binary = std::make_shared<const protocol::Program>(std::move(reply.program));
   if (build.binary->kind == ProgramKind::Executable) {
-    build.executable = std::make_shared<Executable>(build.binary, run_options);
+    build.executable = std::make_shared<Executable>(build.binary, run_options, build.device->isDebug());
   }
 }
 
-// Devices that start from the same inputs share one compilation and its machine code.
-void shareBuild(Build& build, const Build& model) {
+// Devices that start from the same inputs share one compilation and, if they check alike, its machine code.
+void shareBuild(Build& build, const Build& model, const protocol::RunOptions& run_options) {
   build.log = model.log;
   build.status = model.status;
   build.binary = model.binary;
-  if (model.executable) build.executable = std::make_shared<Executable>(*model.executable);
+  if (!model.executable) return;
+  const bool is_checked = build.device->isDebug();
+  build.executable = is_checked == model.device->isDebug()
+                         ? std::make_shared<Executable>(*model.executable)
+                         : std::make_shared<Executable>(build.binary, run_options, is_checked);
 }
 
 }  // namespace
@@ -133,7 +137,7 @@ bool Program::run(const Devices& devices, const std::string& options, const prot
   try {
     for (Build& result : results) {
       if (isCompilable() && &result != &results.front()) {
-        shareBuild(result, results.front());
+        shareBuild(result, results.front(), run_options);
       } else {
         finishBuild(result, step(result), run_options);
       }

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "runtime/checker/allocations.h"
+#include "runtime/checker/kernel/initialisation.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
 #include "scheduler/mutex.h"
@@ -185,6 +186,7 @@ Storage::Storage(size_t size, size_t alignment, Guard guard)
 
 Storage::~Storage() {
   if (!block_.data()) return;
+  forgetAllocation(data());
   if (std::exchange(guard_, Guard::None) != Guard::None) {
     quarantine(std::move(*this));
   } else if (RUNNING_ON_VALGRIND) {

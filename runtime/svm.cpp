@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "runtime/checker/commands.h"
+#include "runtime/checker/kernel/initialisation.h"
 #include "scheduler/mutex.h"
 
 namespace plumbcl::runtime {
@@ -16,6 +17,7 @@ scheduler::GlobalMutex registry_mutex;
 void* SvmRegistry::allocate(size_t size, size_t alignment, UsmTraits traits) {
   Storage storage(size, alignment, guard_);
   void* pointer = storage.data();
+  if (guard_ != Storage::Guard::None) trackAllocation(storage.bytes(), /*is_svm=*/true);
   const std::lock_guard lock(registry_mutex);
   allocations_.try_emplace(pointer, Allocation{std::move(storage), std::move(traits)});
   return pointer;

@@ -5,6 +5,7 @@
 
 #include "runtime/checker/footprint.h"
 #include "runtime/checker/host_memory.h"
+#include "runtime/checker/kernel/initialisation.h"
 #include "scheduler/parallel.h"
 
 namespace plumbcl::runtime {
@@ -71,6 +72,9 @@ void Copy::run() {
     std::memmove(to_.row(extent, row) + offset, from_.row(extent, row) + offset, size);
   };
   if (extent.row_bytes == 0) return;
+  for (size_t row = 0; tracksAllocations() && row < rowCount(extent); ++row) {
+    noteWritten(to_.row(extent, row), from_.row(extent, row), extent.row_bytes);
+  }
   if (!overlap(to_, from_, extent)) {
     if ((to_.owner && from_.owner) || !guardsTransfers()) return forEachPiece(extent, move);
     return forEachPiece(extent, [&](size_t row, size_t offset, size_t size) {
@@ -97,6 +101,9 @@ Fill::Fill(cl_command_type type, Location to, Extent extent, std::span<const std
 
 void Fill::run() {
   if (extent_.row_bytes == 0) return;
+  for (size_t row = 0; tracksAllocations() && row < rowCount(extent_); ++row) {
+    noteWritten(to_.row(extent_, row), nullptr, extent_.row_bytes);
+  }
   forEachPiece(extent_, [&](size_t row, size_t offset, size_t size) { fill(to_.row(extent_, row) + offset, size); });
 }
 

@@ -25,7 +25,7 @@ std::unique_ptr<TargetMachine> createTargetMachine(const protocol::VariantSpec& 
   TargetOptions options;
   // Contraction has been decided before the back end sees a kernel.
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  const bool optimise = spec.executor == protocol::Executor::Optimised;
+  const bool optimise = spec.executor != protocol::Executor::Reference;
   // The baseline processor, so that the features are all that a kernel may use.
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, "x86-64", spec.target.features, options, Reloc::PIC_, CodeModel::Small,

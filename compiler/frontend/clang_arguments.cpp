@@ -93,9 +93,10 @@ std::vector<std::string> clangArguments(const protocol::CompileOptions& options)
   addLanguage(arguments, options);
   add(arguments, {kMainFile, "-cl-kernel-arg-info", "-disable-free", "-fmax-tokens=" + std::to_string(kMaxTokens)});
   add(arguments, {"-fbracket-depth", std::to_string(protocol::jobStackBytes() / kStackBytesPerBracket)});
-  // No pass runs. -O1 makes Clang emit the bodies of plain inline functions.
-  add(arguments, {"-O1", "-relaxed-aliasing", "-fwrapv", "-fwrapv-pointer", "-fno-finite-loops",
-                  "-no-enable-noundef-analysis", "-discard-value-names"});
+  // No pass runs. -O1 makes Clang emit the bodies of plain inline functions. Signed arithmetic stays marked as such
+  // for the debug device; lowering makes it wrap.
+  add(arguments, {"-O1", "-relaxed-aliasing", "-fwrapv-pointer", "-fno-finite-loops", "-no-enable-noundef-analysis",
+                  "-discard-value-names"});
   // Lifetime markers would route every break, continue and return through a switch that ends them. Zeroing a variable
   // where it is declared also keeps its value from being carried round a loop.
   add(arguments, {"-disable-lifetime-markers", "-ftrivial-auto-var-init=zero",

@@ -10,6 +10,7 @@
 #include "compiler/fast_path.h"
 #include "compiler/frontend/parse.h"
 #include "compiler/frontend/program.h"
+#include "compiler/instrument/instrument.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/prepare_kernel.h"
 #include "compiler/reference/reference.h"
@@ -66,10 +67,16 @@ const protocol::KernelInfo& findKernel(const protocol::Program& program, const s
 VariantModule buildVariant(const protocol::Program& program, const protocol::VariantSpec& spec, TargetMachine& machine,
                            LLVMContext& context) {
   const protocol::KernelInfo& info = findKernel(program, spec.kernel);
-  auto [module, kernel, freedoms] = prepareKernel(program, info, spec, machine, context);
+  std::optional<Instrumenter> checks;
+  if (spec.executor >= protocol::Executor::Guarded) checks.emplace(program, info, spec, machine, context);
+  auto [module, kernel, freedoms] = prepareKernel(program, info, spec, machine, context, [&](Function& source) {
+    if (checks) checks->markSource(source);
+  });
   const bool keep_lines = builtWithDebugInfo(*module);
   protocol::VariantInfo variant;
-  if (spec.executor == protocol::Executor::Reference) {
+  if (checks) {
+    variant = checks->build(*kernel);
+  } else if (spec.executor == protocol::Executor::Reference) {
     variant = buildReference(*kernel, spec.freedoms.order);
   } else {
     if (keep_lines) stripNonLineTableDebugInfo(*module);

@@ -199,13 +199,14 @@ void defineBehaviour(Function& function) {
   function.setAttributes(withoutPromises(function.getContext(), function.getAttributes(), function.arg_size()));
   function.setConvergent();
   zeroVariables(function);
+  const unsigned note = function.getContext().getMDKindID(kCheckerNote);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     if (zeroesUninitialisedArray(instruction)) {
       instruction.eraseFromParent();
       continue;
     }
     instruction.dropPoisonGeneratingAnnotations();
-    instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_loop, LLVMContext::MD_nontemporal});
+    instruction.dropUnknownNonDebugMetadata({LLVMContext::MD_loop, LLVMContext::MD_nontemporal, note});
     replacePoison(instruction);
     Definer().visit(instruction);
   }

@@ -12,6 +12,9 @@ namespace plumbcl::compiler {
 // cost time that the kernel did not ask for.
 inline constexpr uint64_t kMaxZeroedBytes = 256;
 
+// The kind of the metadata that compiler/instrument puts on instructions. Lowering keeps it.
+inline constexpr llvm::StringLiteral kCheckerNote = "plumb.note";
+
 // Gives the user's code a meaning where LLVM would give it none.
 void defineBehaviour(llvm::Function& function);
 

@@ -54,12 +54,14 @@ void retarget(Module& module, const TargetMachine& machine, const protocol::Targ
 }  // namespace
 
 PreparedKernel prepareKernel(const protocol::Program& program, const protocol::KernelInfo& info,
-                             const protocol::VariantSpec& spec, TargetMachine& machine, LLVMContext& context) {
+                             const protocol::VariantSpec& spec, TargetMachine& machine, LLVMContext& context,
+                             function_ref<void(Function&)> before_lowering) {
   std::unique_ptr<Module> module = orRefuse(getLazyBitcodeModule({program.bitcode, "program"}, context));
   const ProgramVariables variables(*module);
   Function* kernel =
       info.name == protocol::kInitialiserKernel ? &variables.addInitialiser() : &findKernel(*module, info);
   keepReachable(*module, {kernel});
+  if (before_lowering) before_lowering(*kernel);
   variables.lower();
   hideDefinitions(*module);
   stagePackets(*module);

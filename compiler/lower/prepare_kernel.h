@@ -19,9 +19,11 @@ struct PreparedKernel {
   std::vector<protocol::Remark> freedoms;
 };
 
-// One kernel of `program` in the form that compiler/fast_path.h describes. Throws BuildError.
+// One kernel of `program` in the form that compiler/fast_path.h describes. `before_lowering` may edit the kernel, and
+// all that it reaches, as the front end left them. Throws BuildError.
 PreparedKernel prepareKernel(const protocol::Program& program, const protocol::KernelInfo& info,
                              const protocol::VariantSpec& spec, llvm::TargetMachine& machine,
-                             llvm::LLVMContext& context);
+                             llvm::LLVMContext& context,
+                             llvm::function_ref<void(llvm::Function&)> before_lowering = nullptr);
 
 }  // namespace plumbcl::compiler

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compiler/protocol/cbor_shape.h"
+#include "compiler/protocol/check_table.h"
 
 namespace plumbcl::protocol {
 namespace {
@@ -61,6 +62,13 @@ PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, widt
                remarks, check_table)
 PLUMBCL_RECORD(Variant, info, shared_object)
 
+PLUMBCL_RECORD(CodePlace, file, function, line, column)
+PLUMBCL_RECORD(CheckSite, kind, chain, builtin, bytes, alignment, is_output, is_async, acquires, releases,
+               reaches_other_groups, is_legacy)
+PLUMBCL_RECORD(Usage, reads, writes, updates, updates_within_group, copies, granule)
+PLUMBCL_RECORD(CheckedObject, kind, argument, bytes, name, declared, usage)
+PLUMBCL_RECORD(CheckTable, sites, objects, has_barriers, has_sub_group_operations)
+
 PLUMBCL_RECORD(MathOptions, denorms_are_zero, mad_enable, no_signed_zeros, unsafe_math_optimizations, finite_math_only,
                fast_relaxed_math)
 PLUMBCL_RECORD(Macro, text, undefine)
@@ -109,6 +117,7 @@ std::string encode(const Request& request) {
 
 std::string encode(const Reply& reply) { return toBytes(reply); }
 std::string encode(const Program& program) { return toBytes(program); }
+std::string encode(const CheckTable& table) { return toBytes(table); }
 std::string encode(const VariantSpec& spec) { return toBytes(spec); }
 
 std::optional<Request> decodeRequest(std::string_view bytes) {
@@ -121,6 +130,10 @@ std::optional<Request> decodeRequest(std::string_view bytes) {
 
 std::optional<Reply> decodeReply(std::string_view bytes) {
   return fromBytes<Reply>(bytes, [](const json& object) { return object.get<Reply>(); });
+}
+
+std::optional<CheckTable> decodeCheckTable(std::string_view bytes) {
+  return fromBytes<CheckTable>(bytes, [](const json& object) { return object.get<CheckTable>(); });
 }
 
 std::optional<Program> decodeProgram(std::string_view bytes) {

@@ -1,6 +1,8 @@
 #include "runtime/code/code_source.h"
 
+#include "compiler/protocol/check_table.h"
 #include "kernel-lib/abi/launch.h"
+#include "runtime/checker/kernel/executor.h"
 #include "runtime/code/compiler.h"
 #include "runtime/code/shared_object.h"
 #include "runtime/code/target.h"
@@ -38,24 +40,32 @@ cache::Digest digestOf(const protocol::Program& program) {
 
 }  // namespace
 
-CodeSource::CodeSource(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options)
+CodeSource::CodeSource(std::shared_ptr<const protocol::Program> program, protocol::RunOptions options, bool is_checked)
     : program_(withSubGroupSize(std::move(program), options.sub_group_size)),
       options_(std::move(options)),
+      is_checked_(is_checked),
       target_(hostTarget(options_.instruction_set)),
       digest_(digestOf(*program_)) {
   if (program_->for_debugger || options_.freedoms.order) options_.executor = Executor::Reference;
 }
 
-protocol::VariantSpec CodeSource::referenceSpec(const protocol::KernelInfo& kernel) const {
-  return {.kernel = kernel.name, .executor = Executor::Reference, .target = target_, .freedoms = options_.freedoms};
+protocol::VariantSpec CodeSource::plainSpec(const protocol::KernelInfo& kernel, Executor executor) const {
+  return {.kernel = kernel.name, .executor = executor, .target = target_, .freedoms = options_.freedoms};
+}
+
+Executor CodeSource::executorOf(const protocol::KernelInfo& kernel) const {
+  // The initialiser runs once, so optimising it would only lose time.
+  if (kernel.name == protocol::kInitialiserKernel) return Executor::Reference;
+  const std::optional<Executor> checking = is_checked_ ? checkingExecutor(kernel.name) : std::nullopt;
+  if (!checking) return options_.executor;
+  return options_.executor == Executor::Reference ? Executor::Checked : *checking;
 }
 
 protocol::VariantSpec CodeSource::wantedSpec(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {
-  // The initialiser runs once, so optimising it would only lose time.
-  if (options_.executor == Executor::Reference || kernel.name == protocol::kInitialiserKernel) {
-    return referenceSpec(kernel);
-  }
+  const Executor executor = executorOf(kernel);
+  if (!isFastPath(executor)) return plainSpec(kernel, executor);
   protocol::VariantSpec spec{.kernel = kernel.name,
+                             .executor = executor,
                              .target = target_,
                              .facts = facts,
                              .tuning = options_.tuning,
@@ -80,7 +90,12 @@ MachineCode CodeSource::generate(const protocol::KernelInfo& kernel, const proto
   if (code.function || spec.executor == Executor::Reference) return code;
 
   log(LogLevel::Error, "kernel " + kernel.name + " falls back to the slow reference executor: " + code.failure);
-  MachineCode fallback = generate(kernel, referenceSpec(kernel));
+  MachineCode fallback;
+  if (spec.executor == Executor::Guarded) fallback = generate(kernel, plainSpec(kernel, Executor::Checked));
+  if (!fallback.function) fallback = generate(kernel, plainSpec(kernel, Executor::Reference));
+  if (spec.executor != Executor::Optimised && !fallback.checks) {
+    reportUnchecked("kernel " + kernel.name + " could not be compiled with its checks: " + code.failure);
+  }
   fallback.failure = fallback.function ? code.failure : fallback.failure;
   fallback.may_pass = code.may_pass || (!fallback.function && fallback.may_pass);
   return fallback;
@@ -102,7 +117,7 @@ MachineCode CodeSource::generate(const protocol::KernelInfo& kernel, const proto
 }
 
 MachineCode CodeSource::load(const protocol::VariantSpec& spec, protocol::Variant variant, const char* origin) const {
-  const bool is_reference = spec.executor == Executor::Reference;
+  const bool is_reference = !isFastPath(spec.executor);
   MachineCode code{.executor = spec.executor, .facts = spec.facts, .info = std::move(variant.info)};
   try {
     code.function =
@@ -112,8 +127,15 @@ MachineCode CodeSource::load(const protocol::VariantSpec& spec, protocol::Varian
     code.may_pass = true;
     return code;
   }
+  if (spec.executor >= Executor::Guarded) {
+    code.checks = std::make_shared<protocol::CheckTable>(
+        protocol::decodeCheckTable(std::exchange(code.info.check_table, {})).value());
+    code.program = program_;
+  }
   if (logs(LogLevel::Info)) {
-    const std::string how = is_reference ? "reference executor" : "width " + std::to_string(code.info.width);
+    const std::string how = spec.executor == Executor::Checked ? "all checks"
+                            : is_reference                     ? "reference executor"
+                                                               : "width " + std::to_string(code.info.width);
     log(LogLevel::Info, std::string(origin) + " kernel " + spec.kernel + ": " + how);
   }
   return code;

@@ -59,8 +59,7 @@ Facts KernelCode::genericFacts(const Facts& facts) const {
 }
 
 Facts KernelCode::usefulFacts(const Facts& facts) const {
-  const protocol::RunOptions& options = source_->options();
-  return options.generic || options.executor == protocol::Executor::Reference ? Facts{} : facts;
+  return source_->options().generic || !isFastPath(source_->executorOf(info_)) ? Facts{} : facts;
 }
 
 Variant* KernelCode::findOrAdd(const Facts& facts, size_t limit) {

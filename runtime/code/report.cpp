@@ -6,6 +6,7 @@ namespace plumbcl::runtime {
 
 std::string reportOn(const protocol::KernelInfo& kernel, const MachineCode& code) {
   using Json = nlohmann::ordered_json;
+  constexpr const char* kExecutorNames[] = {"optimised", "reference", "guarded", "checked"};
   Json assumes = Json::array();
   if (code.facts.no_global_offset) assumes.push_back("no-global-offset");
   if (code.facts.small_range) assumes.push_back("small-range");
@@ -18,13 +19,21 @@ std::string reportOn(const protocol::KernelInfo& kernel, const MachineCode& code
   }
 
   const Json report{{"kernel", kernel.name},
-                    {"executor", code.executor == protocol::Executor::Reference ? "reference" : "optimised"},
+                    {"executor", kExecutorNames[static_cast<size_t>(code.executor)]},
                     {"width", code.info.width},
                     {"fell_back", !code.failure.empty()},
                     {"fallback_reason", code.failure},
                     {"local_size", code.facts.local_size},
                     {"assumes", assumes},
                     {"remarks", remarks}};
+  return report.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string reportOn(const Writer& writer) {
+  using Json = nlohmann::ordered_json;
+  const Json report{{"kernel", writer.kernel},       {"file", writer.where.file},   {"line", writer.where.line},
+                    {"column", writer.where.column}, {"atomic", writer.is_atomic},  {"global_id", writer.who.global},
+                    {"local_id", writer.who.local},  {"group_id", writer.who.group}};
   return report.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

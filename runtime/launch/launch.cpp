@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "runtime/checker/footprint.h"
+#include "runtime/checker/kernel/executor.h"
 #include "runtime/launch/execution.h"
 #include "runtime/launch/facts.h"
 #include "runtime/launch/family.h"
@@ -38,12 +39,12 @@ Sizes longGroups(const NDRange& range) {
 // Runs the code that suits the values of its hinges, and counts the time towards making some.
 void runSpecialised(const KernelCode& code, Variant& variant, const Execution& general) {
   KnownArguments values = hingeValues(general.kernel, general.code.info.hinges, general.arguments);
-  if (values.empty()) return runOptimised(general);
+  const auto run = general.code.checks ? runChecked : runOptimised;
+  if (values.empty()) return run(general);
   const MachineCode* special = variant.specialisations().find(values);
   if (special != nullptr) code.noteUsed(*special);
   const uint64_t start = scheduler::nanoseconds();
-  runOptimised(
-      {general.kernel, special != nullptr ? *special : general.code, general.launch, general.arguments, general.pace});
+  run({general.kernel, special != nullptr ? *special : general.code, general.launch, general.arguments, general.pace});
   if (auto* wanted = variant.specialisations().note(std::move(values), scheduler::nanoseconds() - start)) {
     code.specialise(variant, *wanted, std::max(general.code.info.stack_bytes, kBorrowedStackBytes));
   }
@@ -60,11 +61,13 @@ void execute(const KernelCode& code, Variant& variant, const NDRange& range, std
   std::ranges::copy(range.global, launch.global_size);
   std::ranges::copy(range.offset, launch.global_offset);
   NDRange grouped = range;
-  if (variant.code().info.wants_long_groups) grouped.local = longGroups(range);
+  // A report must name the groups that the application asked for.
+  if (variant.code().info.wants_long_groups && !variant.code().checks) grouped.local = longGroups(range);
   std::ranges::copy(grouped.local, launch.enqueued_local_size);
   std::ranges::copy(grouped.groups(), launch.num_groups);
 
   const Execution execution{code.info(), variant.code(), launch, arguments, variant.pace()};
+  if (variant.code().executor == protocol::Executor::Checked) return runChecked(execution);
   const bool is_reference = variant.code().executor == protocol::Executor::Reference;
   if (is_reference) return code.options().freedoms.order ? runShuffled(execution) : runReference(execution);
   require(variant.code().info.stack_bytes <= scheduler::kThreadStackBytes / 2, CL_OUT_OF_RESOURCES,

@@ -71,6 +71,11 @@ void Fiber::start(std::span<std::byte> stack, void (*main)(void*), void* argumen
 void Fiber::resume() { plumbSwitchFiber(&outside_, inside_); }
 void Fiber::suspend() { plumbSwitchFiber(&inside_, outside_); }
 
+void Fiber::passTo(Fiber& next) {
+  next.outside_ = outside_;
+  plumbSwitchFiber(&inside_, next.inside_);
+}
+
 StackRegistration::StackRegistration(std::span<std::byte> stack)
     : stack_(stack), id_(VALGRIND_STACK_REGISTER(stack.data(), stack.data() + stack.size() - 1)) {}
 

@@ -19,6 +19,8 @@ class Fiber {
   void resume();
   // From inside.
   void suspend();
+  // From inside: suspends this one and resumes `next` in its place.
+  void passTo(Fiber& next);
 
  private:
   // Where each side's registers are saved while the other runs.

@@ -1,0 +1,1 @@
+plumbcl_add_python_tests(checker_tests)

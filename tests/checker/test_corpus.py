@@ -1,0 +1,134 @@
+"""Each kernel in corpus/ has one bug when BUG is 1, and none when it is 0.
+
+A comment names the kind at the line to blame, which is in the kernel or in a helper just above it. A race has two.
+"""
+
+import functools
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+BOUNDS_ALONE = "out-of-bounds,use-after-free"
+FOR_DEBUGGER = "-g -cl-opt-disable"
+
+
+def expectations(file):
+    """The kind and lines of each kernel's bug."""
+    kernels, marks, name = {}, set(), None
+    for number, line in enumerate((HERE / "corpus" / file).read_text().splitlines(), start=1):
+        if start := re.match(r"kernel void (\w+)", line):
+            name = start[1]
+        if mark := re.search(r"\S  // ([a-z-]+)$", line):
+            marks.add((mark[1], number))
+        if name and line.endswith("}") and not line.startswith(" "):
+            kernels[name], marks, name = marks, set(), None
+    return kernels
+
+
+@functools.cache
+def run(file, options, checks="", device="debug"):
+    """The findings, and each kernel's output."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        variables = {"PLUMBCL_DEVICES": device, "PLUMBCL_REPORT": report.name, "PLUMBCL_CHECKS": checks}
+        command = [sys.executable, HERE / "launch_corpus.py", HERE / "corpus" / file, options]
+        done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, timeout=900)
+        assert done.returncode == 0, done.stderr
+        assert "could not be compiled" not in done.stderr
+        findings = [json.loads(line) for line in report]
+    outputs = {words[0]: list(map(int, words[1:])) for words in map(str.split, done.stdout.splitlines())}
+    return findings, outputs
+
+
+def findings_of(file, kernel, options, checks=""):
+    findings, outputs = run(file, options, checks)
+    assert kernel in outputs
+    return [finding for finding in findings if finding.get("kernel") == kernel]
+
+
+def blamed(findings):
+    places = {(finding["kind"], finding["line"]) for finding in findings}
+    races = (finding for finding in findings if finding["kind"] == "race")
+    return places | {("race", note["line"]) for race in races for note in race.get("notes", [])}
+
+
+def cases(*files):
+    return [
+        pytest.param(file, kernel, marks, id=f"{file[:-3]}-{kernel}")
+        for file in files
+        for kernel, marks in expectations(file).items()
+    ]
+
+
+PLANTED = cases("bounds.cl", "accesses.cl", "races.cl", "barriers.cl", "uninitialised.cl", "arithmetic.cl")
+OPTIONS = ["", pytest.param(FOR_DEBUGGER, marks=pytest.mark.full)]
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+@pytest.mark.parametrize(("file", "kernel", "marks"), PLANTED)
+def test_a_bug_is_named_and_its_twin_is_silent(file, kernel, marks, options):
+    assert marks
+    assert blamed(findings_of(file, kernel, f"-DBUG=1 {options}")) == marks
+    assert findings_of(file, kernel, f"-DBUG=0 {options}") == []
+
+
+@pytest.mark.parametrize(("file", "kernel", "marks"), cases("bounds.cl"))
+def test_bounds_alone_name_the_same_bugs(file, kernel, marks):
+    assert blamed(findings_of(file, kernel, "-DBUG=1", BOUNDS_ALONE)) == marks
+    assert run(file, "-DBUG=1", BOUNDS_ALONE)[1][kernel] == run(file, "-DBUG=1 ")[1][kernel]
+
+
+@pytest.mark.parametrize(("options", "checks"), [("", ""), ("", BOUNDS_ALONE), (FOR_DEBUGGER, "")])
+def test_correct_kernels_are_silent_and_compute_as_on_the_cpu_device(options, checks):
+    findings, outputs = run("correct.cl", options, checks)
+    assert [finding for finding in findings if finding.get("kernel")] == []
+    assert outputs.keys() == expectations("correct.cl").keys()
+    assert outputs == run("correct.cl", "", device="cpu")[1]
+
+
+def test_a_report_is_exact_to_the_byte():
+    first, *_ = findings_of("bounds.cl", "last_byte", "-DBUG=1 ")
+    assert (first["argument"], first["offset"], first["size"], first["object_size"]) == ("in", 509, 4, 512)
+
+
+def test_a_report_has_the_work_item_and_the_calls():
+    (finding,) = findings_of("bounds.cl", "through_helpers", "-DBUG=1 ")
+    assert (finding["global_id"][0], finding["local_id"][0], finding["group_id"][0]) == (127, 63, 1)
+    assert [place["function"] for place in [finding, *finding["callers"]]] == ["element", "pair", "through_helpers"]
+
+
+def test_a_bad_access_is_not_performed_and_the_kernel_goes_on():
+    assert run("bounds.cl", "-DBUG=1 ")[1]["before_the_start"] == [0, *range(127)]
+    assert run("bounds.cl", "-DBUG=1 ")[1]["local_array"] == [*range(64)] * 2
+
+
+@pytest.mark.parametrize(
+    ("kernel", "source"),
+    [
+        ("accumulator", "private variable 'sum'"),
+        ("part_of_an_array", "private variable 'values'"),
+        ("member_by_way_of_a_buffer", "private variable 'item'"),
+        ("from_another_lane", "private variable 'value'"),
+        ("halo_of_a_tile", "local variable 'tile'"),
+        ("buffer_half_mapped", "argument 'mapped'"),
+    ],
+)
+def test_an_uninitialised_value_has_its_origin(kernel, source):
+    assert source in findings_of("uninitialised.cl", kernel, "-DBUG=1 ")[0]["message"]
+
+
+def test_divergence_says_who_came_and_who_did_not():
+    finding = findings_of("barriers.cl", "after_an_early_return", "-DBUG=1 ")[0]
+    assert "36 work-items (local linear id 0-35)" in finding["message"]
+    assert "28 work-items (local linear id 36-63)" in finding["notes"][0]["message"]
+
+
+def test_writes_of_one_value_can_be_asked_for():
+    findings = findings_of("correct.cl", "the_same_value", "", "same-value-race")
+    assert findings and all(finding["same_value"] for finding in findings)
