@@ -16,10 +16,12 @@ namespace {
 
 struct Options {
   std::vector<std::string> drivers;
+  std::vector<std::string> variables;
   std::vector<std::string> filters;
   std::string json_path;
   bool quick = false;
   bool spirv = false;
+  bool small = false;
   bool check_only = false;
   Method method;
   bool recording = false;
@@ -39,6 +41,15 @@ std::vector<Driver> parseDrivers(const std::vector<std::string>& arguments) {
     drivers.push_back({driver.name, std::filesystem::absolute(driver.vendors)});
   }
   return drivers;
+}
+
+void addVariable(std::vector<Driver>& drivers, const std::string& argument) {
+  const size_t colon = argument.find(':');
+  const auto driver = std::ranges::find(drivers, argument.substr(0, colon), &Driver::name);
+  if (driver == drivers.end() || argument.find('=', colon) == std::string::npos) {
+    throw std::runtime_error("'" + argument + "' is not NAME:VARIABLE=VALUE for one of the drivers");
+  }
+  driver->variables.push_back(argument.substr(colon + 1));
 }
 
 bool selected(const Options& options, const std::string& family, const std::string& name) {
@@ -67,10 +78,12 @@ Method chooseMethod(const Options& options) {
 int run(const Options& options) {
   std::vector<Driver> drivers = parseDrivers(options.drivers);
   drivers.front().takes_spirv = options.spirv;
+  for (const std::string& variable : options.variables) addVariable(drivers, variable);
   const Method method = chooseMethod(options);
   std::vector<Benchmark> chosen = benchmarks();
   std::erase_if(chosen, [&](const Benchmark& each) { return !selected(options, each.family, each.name); });
-  const bool with_overheads = !options.check_only && !options.spirv && selected(options, "overheads", "");
+  const bool with_overheads =
+      !options.check_only && !options.small && !options.spirv && selected(options, "overheads", "");
   if (chosen.empty() && !with_overheads) throw std::runtime_error("the filter matches nothing");
   std::ofstream json;
   if (!options.json_path.empty()) json.open(options.json_path);
@@ -81,7 +94,7 @@ int run(const Options& options) {
   const std::optional<Peaks> peaks = with_limits ? std::optional(measurePeaks()) : std::nullopt;
   std::vector<Row> kernels;
   for (const Benchmark& benchmark : chosen) {
-    Workload workload(benchmark.name, readKernel(benchmark.name), options.check_only);
+    Workload workload(benchmark.name, readKernel(benchmark.name), options.check_only || options.small);
     benchmark.declare(workload);
     kernels.push_back({benchmark.family, benchmark.name, "ms", measureKernel(workload, drivers, method)});
     if (peaks) kernels.back().limit = limitOf(workload, *peaks);
@@ -124,6 +137,10 @@ int main(int argc, char** argv) {
   app.add_option("-f,--filter", options.filters, "Only these families, and kernels whose name contains one of these")
       ->delimiter(',')
       ->allow_extra_args(false);
+  app.add_option("--set", options.variables, "Sets an environment variable for one driver")
+      ->type_name("NAME:VARIABLE=VALUE")
+      ->allow_extra_args(false);
+  app.add_flag("--small", options.small, "Time the kernels at the small sizes of --check");
   app.add_option("--json", options.json_path, "Also write the results to this file");
   app.add_option("--rounds", options.method.rounds, "Turns that each driver gets")
       ->check(CLI::Range(1, 1000))

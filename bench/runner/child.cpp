@@ -44,6 +44,7 @@ Child::Child(const Driver& driver, const std::function<void()>& body) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     setenv("OCL_ICD_VENDORS", driver.vendors.c_str(), 1);
     unsetenv("OCL_ICD_FILENAMES");
+    for (const std::string& variable : driver.variables) putenv(strdup(variable.c_str()));
     serve(body);
   }
   close(ends[1]);

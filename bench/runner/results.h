@@ -12,6 +12,7 @@ struct Driver {
   std::string name;
   std::string vendors;  // The value of OCL_ICD_VENDORS that selects it.
   bool takes_spirv = false;
+  std::vector<std::string> variables;  // More for its environment, each VARIABLE=VALUE.
 };
 
 // One figure of one driver. Less is better.
