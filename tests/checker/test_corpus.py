@@ -132,3 +132,37 @@ def test_divergence_says_who_came_and_who_did_not():
 def test_writes_of_one_value_can_be_asked_for():
     findings = findings_of("correct.cl", "the_same_value", "", "same-value-race")
     assert findings and all(finding["same_value"] for finding in findings)
+
+
+def launch_real(what):
+    with tempfile.NamedTemporaryFile("r") as report:
+        variables = {"PLUMBCL_DEVICES": "debug", "PLUMBCL_REPORT": report.name}
+        subprocess.run([sys.executable, HERE / "launch_real.py", what], env=os.environ | variables, check=True)
+        return [finding for finding in map(json.loads, report) if finding.get("kernel")]
+
+
+def test_the_cases_give_their_answers_and_only_the_division_on_purpose_is_found():
+    assert {(finding["kind"], finding["source"].strip()) for finding in launch_real("cases")} == {
+        ("division-by-zero", "out[slot] = dividend / divisor;"),
+        ("signed-overflow", "out[slot] = dividend / divisor;"),
+    }
+
+
+@pytest.mark.full
+def test_pyopencl_has_only_its_known_race():
+    """Its scan hands global memory from one work-item to another across a barrier that fences only local memory."""
+    found = {(finding["kind"], finding["argument"]) for finding in launch_real("pyopencl")}
+    assert found <= {("race", "psc_partial_scan_buffer")}
+
+
+def test_the_last_writer_of_a_byte_is_known():
+    def writer(kernel, offset):
+        command = [sys.executable, HERE / "last_writer.py", HERE / "corpus" / "races.cl", kernel, str(offset)]
+        return json.loads(subprocess.check_output(command, env=os.environ | {"PLUMBCL_DEVICES": "debug"}))
+
+    ((_, line),) = expectations("races.cl")["two_writers"]
+    plain = writer("two_writers", 4 * 70 + 3)
+    assert (plain["kernel"], plain["line"], plain["atomic"]) == ("two_writers", line, False)
+    assert (plain["global_id"], plain["local_id"], plain["group_id"]) == ([70, 0, 0], [6, 0, 0], [1, 0, 0])
+    assert writer("lost_update", 0)["atomic"]
+    assert writer("lost_update", 16) is None

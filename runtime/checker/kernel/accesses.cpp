@@ -191,38 +191,61 @@ void reportUninitialised(const MemoryAccess& access, uint64_t origin) {
   if (uint8_t* shadow = poisonOf(access)) std::memset(shadow, 0, access.bytes);
 }
 
-// The commonest size gets code of its own; zero is any other.
-template <uint64_t kBytes>
-[[gnu::noinline]] plumb_u64 loadSized(CheckedItem& item, uint32_t number, uint32_t object, uint64_t offset,
-                                      uint8_t* address, uint8_t* value) {
+[[gnu::noinline]] plumb_u64 loadAny(CheckedItem& item, uint32_t number, uint32_t object, uint64_t offset,
+                                    uint8_t* address, uint8_t* value) {
   const SiteSummary site = item.worker->sites[number];
-  const uint64_t bytes = kBytes != 0 ? kBytes : site.bytes;
-  const MemoryAccess access{item, number, item.worker->object(item, object), offset, address, bytes};
-  return read(access, site, admit(access, site, false), value, value + bytes);
+  const MemoryAccess access{item, number, item.worker->object(item, object), offset, address, site.bytes};
+  return read(access, site, admit(access, site, false), value, value + site.bytes);
 }
 
-template <uint64_t kBytes>
-[[gnu::noinline]] void storeSized(CheckedItem& item, uint32_t number, uint32_t object, uint64_t offset,
-                                  uint8_t* address, const uint8_t* value) {
+[[gnu::noinline]] void storeAny(CheckedItem& item, uint32_t number, uint32_t object, uint64_t offset, uint8_t* address,
+                                const uint8_t* value) {
   const SiteSummary site = item.worker->sites[number];
-  const uint64_t bytes = kBytes != 0 ? kBytes : site.bytes;
-  const MemoryAccess access{item, number, item.worker->object(item, object), offset, address, bytes};
+  const MemoryAccess access{item, number, item.worker->object(item, object), offset, address, site.bytes};
   uint64_t origin = 0;
-  std::memcpy(&origin, value + 2 * bytes, sizeof origin);
-  write(access, site, admit(access, site, true), value, value + bytes, origin);
+  std::memcpy(&origin, value + 2 * access.bytes, sizeof origin);
+  write(access, site, admit(access, site, true), value, value + site.bytes, origin);
+}
+
+// Most accesses are of one word that is one cell, and are plainly right. Null for any other.
+constexpr uint64_t kWordBytes = 4;
+
+[[gnu::always_inline]] inline const CheckedMemory* objectOfWord(const CheckedItem& item, uint32_t site, uint32_t object,
+                                                                uint64_t offset) {
+  const CheckedMemory* memory = item.worker->sites[site].is_plain_word ? item.worker->objectIfKnown(object) : nullptr;
+  if (memory == nullptr || offset % kWordBytes != 0 || (offset | (kWordBytes - 1)) >= memory->size) return nullptr;
+  return memory->cells.granule_shift == std::countr_zero(kWordBytes) && !memory->cells.has_updates ? memory : nullptr;
 }
 
 plumb_u64 load(PlumbCheckedItem* base, plumb_u32 site, plumb_u32 object, plumb_u64 offset, plumb_u8* address,
                plumb_u8* value) {
   CheckedItem& item = itemOf(base);
-  return (item.worker->sites[site].bytes == 4 ? loadSized<4> : loadSized<0>)(item, site, object, offset, address,
-                                                                             value);
+  const CheckedMemory* memory = objectOfWord(item, site, object, offset);
+  if (memory != nullptr && (memory->poison == nullptr || isClean(memory->poison + offset, kWordBytes))) {
+    const MemoryAccess access{item, site, *memory, offset, address, kWordBytes};
+    if (memory->space == Space::Local ? RaceCheck<kLocalMemory>(access, false).tryRead()
+                                      : RaceCheck<kGlobalMemory>(access, false).tryRead()) {
+      std::memcpy(value, address, kWordBytes);
+      std::memset(value + kWordBytes, 0, kWordBytes);
+      return 0;
+    }
+  }
+  return loadAny(item, site, object, offset, address, value);
 }
 
 void store(PlumbCheckedItem* base, plumb_u32 site, plumb_u32 object, plumb_u64 offset, plumb_u8* address,
            const plumb_u8* value) {
   CheckedItem& item = itemOf(base);
-  (item.worker->sites[site].bytes == 4 ? storeSized<4> : storeSized<0>)(item, site, object, offset, address, value);
+  const CheckedMemory* memory = objectOfWord(item, site, object, offset);
+  if (memory != nullptr && !memory->is_read_only && isClean(value + kWordBytes, kWordBytes)) {
+    const MemoryAccess access{item, site, *memory, offset, address, kWordBytes};
+    if (memory->space == Space::Local ? RaceCheck<kLocalMemory>(access, false).tryWrite(value)
+                                      : RaceCheck<kGlobalMemory>(access, false).tryWrite(value)) {
+      if (memory->poison != nullptr) std::memset(memory->poison + offset, 0, kWordBytes);
+      return;
+    }
+  }
+  storeAny(item, site, object, offset, address, value);
 }
 
 // Copies and fills go in pieces of this, which is a multiple of every granule.

@@ -73,6 +73,26 @@ class RaceCheck {
     }
   }
 
+  // These two are read() and write() for one cell that has no updates, as long as there is nothing to examine. They
+  // make no call. When they return false, the access is still to be made.
+  [[gnu::always_inline]] bool tryRead() const {
+    enter(cells_.row(first_, Cells::kReads), access_.item.worker->keeps_latest_read);
+    return order_.isPlainlyOrdered<kind>(load(first_), now_);
+  }
+
+  [[gnu::always_inline]] bool tryWrite(const uint8_t* value) const {
+    const Stamp earlier = exchange(first_, StampFormat::kLocked);
+    if (kIsShared && earlier == StampFormat::kLocked) return false;
+    Stamp* reads = cells_.row(first_, Cells::kReads);
+    const bool is_ordered =
+        order_.isPlainlyOrdered<kind>(earlier, now_) &&
+        (!cells_.has_reads || (order_.isPlainlyOrdered<kind>(load(reads), now_) &&
+                               order_.isPlainlyOrdered<kind>(load(reads + cells_.row_length), now_)));
+    if (is_ordered) std::memcpy(access_.address, value, access_.bytes);
+    std::atomic_ref(*first_).store(is_ordered ? now_ : earlier, std::memory_order_release);
+    return is_ordered;
+  }
+
   void update() const {
     for (Stamp* cell = first_; cell != end_; ++cell) {
       if (cells_.is_only_atomic) {

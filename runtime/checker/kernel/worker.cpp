@@ -35,7 +35,8 @@ Worker::Worker(CheckedLaunch& checked)
   const Execution& execution = launch.execution;
   keeps_latest_read = table.has_sub_group_operations;
   for (const protocol::CheckSite& site : table.sites) {
-    sites.push_back({site.bytes, static_cast<uint16_t>(site.alignment - 1), site.is_output, site.is_async});
+    sites.push_back({site.bytes, static_cast<uint8_t>(site.alignment - 1), site.bytes == 4 && !site.is_async,
+                     site.is_output, site.is_async});
     keeps_latest_read |= site.releases || site.is_legacy;
   }
   launch.objects.copyInto(objects_);

@@ -37,7 +37,9 @@ struct CheckedItem : PlumbCheckedItem {
 // What the checks need of a protocol::CheckSite, in a word.
 struct SiteSummary {
   uint32_t bytes;
-  uint16_t alignment_mask;
+  uint8_t alignment_mask;
+  // Of four bytes, and no part of an asynchronous copy.
+  bool is_plain_word;
   bool is_output;
   bool is_async;
 };
@@ -54,6 +56,10 @@ class Worker {
     if (number >= known_objects_) [[unlikely]]
       learnObjects(item);
     return objects_[number];
+  }
+
+  const CheckedMemory* objectIfKnown(uint32_t number) const {
+    return number < known_objects_ ? &objects_[number] : nullptr;
   }
 
   // Where the poison that was last stored at an address came from. It forgets most.
