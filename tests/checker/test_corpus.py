@@ -109,18 +109,22 @@ def test_a_bad_access_is_not_performed_and_the_kernel_goes_on():
 
 
 @pytest.mark.parametrize(
-    ("kernel", "source"),
+    ("kernel", "declaration"),
     [
-        ("accumulator", "private variable 'sum'"),
-        ("part_of_an_array", "private variable 'values'"),
-        ("member_by_way_of_a_buffer", "private variable 'item'"),
-        ("from_another_lane", "private variable 'value'"),
-        ("halo_of_a_tile", "local variable 'tile'"),
-        ("buffer_half_mapped", "argument 'mapped'"),
+        ("accumulator", "int sum;"),
+        ("part_of_an_array", "int values[8];"),
+        ("member_by_way_of_a_buffer", "Item item;"),
+        ("from_another_lane", "int value;"),
     ],
 )
-def test_an_uninitialised_value_has_its_origin(kernel, source):
-    assert source in findings_of("uninitialised.cl", kernel, "-DBUG=1 ")[0]["message"]
+def test_an_uninitialised_value_leads_to_its_declaration(kernel, declaration):
+    line = findings_of("uninitialised.cl", kernel, "-DBUG=1 ")[0]["notes"][-1]["line"]
+    assert (HERE / "corpus" / "uninitialised.cl").read_text().splitlines()[line - 1].strip() == declaration
+
+
+@pytest.mark.parametrize(("kernel", "source"), [("halo_of_a_tile", "tile"), ("buffer_half_mapped", "mapped")])
+def test_uninitialised_memory_is_named(kernel, source):
+    assert findings_of("uninitialised.cl", kernel, "-DBUG=1 ")[0]["argument"] == source
 
 
 def test_divergence_says_who_came_and_who_did_not():
@@ -142,9 +146,9 @@ def launch_real(what):
 
 
 def test_the_cases_give_their_answers_and_only_the_division_on_purpose_is_found():
-    assert {(finding["kind"], finding["source"].strip()) for finding in launch_real("cases")} == {
-        ("division-by-zero", "out[slot] = dividend / divisor;"),
-        ("signed-overflow", "out[slot] = dividend / divisor;"),
+    assert {(finding["kind"], finding["line"]) for finding in launch_real("cases")} == {
+        ("division-by-zero", 8),
+        ("signed-overflow", 8),
     }
 
 

@@ -145,8 +145,10 @@ void reportUninitialised(const MemoryAccess& access, uint64_t origin) {
     return;
   }
   if (shadow == nullptr) return;
-  const uint64_t word = firstPoisonedWord(access, poison);
-  access.item.worker->storedOrigin(word) = {word, origin, access.item.worker->group};
+  for (uint64_t byte = 0; byte < access.bytes; ++byte) {
+    const uint64_t word = reinterpret_cast<uint64_t>(access.address + byte) / sizeof(uint32_t);
+    if (poison[byte] != 0) access.item.worker->storedOrigin(word) = {word, origin, access.item.worker->group};
+  }
   if (access.memory.space != Space::Global) {
     std::memmove(shadow, poison, access.bytes);
     return;

@@ -218,6 +218,13 @@ PlumbPlace LaunchObjects::locate(const plumb_u64* variables, uint64_t slot, uint
   if (has_strays_.load(std::memory_order_acquire)) {
     const std::lock_guard lock(mutex_);
     if (const auto stray = strays_.find({address, slot}); stray != strays_.end()) return stray->second;
+    // It may be a copy of one that was stored elsewhere. If it also points into an object, there is no telling.
+    if (const auto stray = strays_.lower_bound({address, 0}); stray != strays_.end() && stray->first.first == address) {
+      uint64_t offset = 0;
+      const bool is_ambiguous =
+          findKnown(variables, address, offset) || findAllocation(reinterpret_cast<void*>(address));
+      return is_ambiguous ? placeIn(known_[kPlumbSystemObject], address) : stray->second;
+    }
   }
   if (address < kNullPageBytes) return {.offset = address, .object = kPlumbNullObject};
   if (uint64_t offset = 0; const CheckedMemory* memory = findKnown(variables, address, offset)) {
@@ -236,9 +243,6 @@ PlumbPlace LaunchObjects::locate(const plumb_u64* variables, uint64_t slot, uint
 
 // Needs the lock.
 PlumbPlace LaunchObjects::locateOutside(uint64_t address) {
-  // It may have been copied from where it was stored.
-  const auto stray = strays_.lower_bound({address, 0});
-  if (stray != strays_.end() && stray->first.first == address) return stray->second;
   if (const CheckedMemory* memory = discover(address, kLeastRedZoneBytes)) {
     return placeIn(*memory, address - numberOf(memory->start));
   }
