@@ -85,6 +85,11 @@ void inlineUsersFunctions(Function& kernel, Instrumentation& shared) {
     CallBase& call = *calls.pop_back_val();
     if (call.getCalledFunction() != nullptr && isUsers(*call.getCalledFunction())) calls.append(inlineCall(call));
   }
+  // A block's literal names its function, but nothing calls through that.
+  for (Function& function : *kernel.getParent()) {
+    if (isUsers(function) && &function != &kernel)
+      function.replaceAllUsesWith(Constant::getNullValue(function.getType()));
+  }
   keepReachable(*kernel.getParent(), {&kernel});
   promoteVariables(kernel, shared);
 }

@@ -1,4 +1,4 @@
-"""Runs a corrected kernel of the corpus, and prints who last wrote a byte of `out`: last_writer.py FILE KERNEL OFFSET"""
+"""Runs a corrected kernel of the corpus and prints who last wrote a byte of `out`: last_writer.py FILE KERNEL OFFSET"""
 
 import ctypes
 import sys
