@@ -44,12 +44,23 @@ bool isPrivate(const std::string& path, struct stat& status) {
   return lstat(path.c_str(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
+struct CloseFolder {
+  void operator()(DIR* folder) const { closedir(folder); }
+};
+using OpenFolder = std::unique_ptr<DIR, CloseFolder>;
+
+// A file, or an exposed folder.
+void removeEntry(const std::string& path) {
+  if (unlink(path.c_str()) == 0 || errno != EISDIR) return;
+  if (const OpenFolder folder{opendir(path.c_str())}) {
+    while (const dirent* entry = readdir(folder.get())) unlinkat(dirfd(folder.get()), entry->d_name, 0);
+  }
+  rmdir(path.c_str());
+}
+
 std::vector<StoredFile> listFiles(const std::string& shard) {
   std::vector<StoredFile> files;
-  struct Close {
-    void operator()(DIR* folder) const { closedir(folder); }
-  };
-  const std::unique_ptr<DIR, Close> folder(opendir(shard.c_str()));
+  const OpenFolder folder(opendir(shard.c_str()));
   if (!folder) return files;
   while (const dirent* entry = readdir(folder.get())) {
     struct stat status{};
@@ -68,7 +79,7 @@ uint64_t evictDownTo(const std::string& shard, uint64_t max_bytes) {
   uint64_t total = 0;
   for (const StoredFile& file : files) {
     total += onDisk(file.bytes);
-    if (total > max_bytes) unlink(file.path.c_str());
+    if (total > max_bytes) removeEntry(file.path);
   }
   return total;
 }
@@ -132,6 +143,20 @@ std::optional<std::string> Store::expose(std::string_view bytes, std::string_vie
   return std::nullopt;
 }
 
+std::optional<std::string> Store::exposeFolder(const std::map<std::string, std::string_view>& files) const {
+  if (folder_.empty()) return std::nullopt;
+  Digest key;
+  for (const auto& [name, bytes] : files) key = digestOfParts({key.view(), name, bytes});
+  const std::string shard = shardFolder(key);
+  std::string folder = shard + '/' + key.hex() + ".d";
+  makeFolders(folder);
+  for (const auto& [name, bytes] : files) {
+    const std::string path = (folder + '/').append(name);
+    if (readFile(path) != bytes && !publish(shard, path, bytes)) return std::nullopt;
+  }
+  return folder;
+}
+
 bool Store::publish(const std::string& shard, const std::string& path, std::string_view bytes) const {
   if (folder_.empty() || onDisk(bytes.size()) > shard_bytes_) return false;
   makeFolders(shard);
@@ -162,7 +187,7 @@ Usage Store::usage() const {
 
 void Store::clear() const {
   for (unsigned shard = 0; shard < kShards && !folder_.empty(); ++shard) {
-    for (const StoredFile& file : listFiles(shardFolder(shard))) unlink(file.path.c_str());
+    for (const StoredFile& file : listFiles(shardFolder(shard))) removeEntry(file.path);
     rmdir(shardFolder(shard).c_str());
   }
 }

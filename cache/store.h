@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,6 +38,8 @@ class Store {
 
   // The path of a file with just these bytes, for tools that must open one. It is evicted like an entry.
   std::optional<std::string> expose(std::string_view bytes, std::string_view extension) const;
+  // The same for a folder of files, by names that have no slash.
+  std::optional<std::string> exposeFolder(const std::map<std::string, std::string_view>& files) const;
 
   // These touch only files that a store wrote.
   Usage usage() const;

@@ -17,6 +17,7 @@
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/null_handles.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/frontend/source_texts.h"
 #include "compiler/protocol/server.h"
 
 using namespace llvm;
@@ -163,6 +164,9 @@ Parsed parse(const protocol::CompileRequest& request, LLVMContext& context) {
   clang->getFileManager().setStatCache(std::make_unique<HeaderRecorder>(result));
   EmitModule action(context, result);
   clang->ExecuteAction(action);
+  if (result.module != nullptr && (request.options.for_debug_device || request.options.debug_info)) {
+    result.sources = textsRead(clang->getSourceManager());
+  }
   BuryPointer(std::move(clang));
 
   SmallVector<StringRef> pieces;

@@ -16,6 +16,8 @@ struct Parsed {
   std::unique_ptr<llvm::Module> module;
   std::string log;
   std::vector<protocol::HeaderUse> headers;
+  // As Program::sources.
+  std::vector<protocol::SourceFile> sources;
   // Whether the same request and headers would give the same result.
   bool repeatable = true;
 };

@@ -11,6 +11,7 @@
 #include "compiler/frontend/check.h"
 #include "compiler/frontend/describe.h"
 #include "compiler/frontend/lifetimes.h"
+#include "compiler/frontend/source_texts.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/passes.h"
 #include "compiler/lower/program_variables.h"
@@ -79,7 +80,9 @@ std::unique_ptr<Module> linkPrograms(ArrayRef<protocol::Program> programs, LLVMC
       },
       &errors);
   const auto read = [&](const protocol::Program& program) {
-    return orRefuse(parseBitcodeFile({program.bitcode, "program"}, context));
+    std::unique_ptr<Module> module = orRefuse(parseBitcodeFile({program.bitcode, "program"}, context));
+    renameLinkedFiles(*module, programs, &program - programs.data());
+    return module;
   };
   if (programs.empty()) refuse("there is nothing to link");
   std::unique_ptr<Module> linked = read(programs.front());

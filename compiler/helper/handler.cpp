@@ -10,11 +10,13 @@
 #include "compiler/fast_path.h"
 #include "compiler/frontend/parse.h"
 #include "compiler/frontend/program.h"
+#include "compiler/frontend/source_texts.h"
 #include "compiler/instrument/instrument.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/prepare_kernel.h"
 #include "compiler/reference/reference.h"
 #include "compiler/spirv/read.h"
+#include "compiler/tool_support.h"
 
 using namespace llvm;
 
@@ -31,6 +33,7 @@ void answer(const protocol::CompileRequest& request, LLVMContext& context, proto
   using enum protocol::ProgramKind;
   reply.program = makeProgram(*parsed.module, request.make_executable ? Executable : Object);
   reply.program.for_debugger = request.options.debug_info && request.options.opt_disable;
+  reply.program.sources = std::move(parsed.sources);
   reply.success = true;
   BuryPointer(std::move(parsed.module));
 }
@@ -40,12 +43,15 @@ void answer(const protocol::LinkRequest& request, LLVMContext& context, protocol
   reply.program =
       makeProgram(*linkPrograms(request.programs, context), request.options.create_library ? Library : Executable);
   reply.program.for_debugger = any_of(request.programs, [](const auto& program) { return program.for_debugger; });
+  reply.program.sources = linkedTexts(request.programs);
   reply.success = true;
 }
 
 void answer(const protocol::GenerateRequest& request, LLVMContext& context, protocol::Reply& reply) {
   std::unique_ptr<TargetMachine> machine = createTargetMachine(request.spec);
   VariantModule variant = buildVariant(request.program, request.spec, *machine, context);
+  nameEntryAfter(*variant.module, request.spec.kernel);
+  if (!request.spec.source_folder.empty()) findSourcesIn(*variant.module, request.spec.source_folder);
   const MachineCode code = emit(*variant.module, *machine, CodeGenFileType::ObjectFile);
   variant.info.stack_bytes = code.stack_bytes;
   reply.variant = {std::move(variant.info), linkSharedObject(code.bytes)};
@@ -72,7 +78,7 @@ VariantModule buildVariant(const protocol::Program& program, const protocol::Var
   auto [module, kernel, freedoms] = prepareKernel(program, info, spec, machine, context, [&](Function& source) {
     if (checks) checks->markSource(source);
   });
-  const bool keep_lines = builtWithDebugInfo(*module);
+  const bool keep_lines = spec.keep_lines || builtWithDebugInfo(*module);
   protocol::VariantInfo variant;
   if (checks) {
     variant = checks->build(*kernel);

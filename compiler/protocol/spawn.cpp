@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 #include <cerrno>
 #include <csignal>
@@ -86,6 +87,8 @@ class Spawner {
 
  private:
   static int cloneMain(void* argument) {
+    // Valgrind makes the clone a process of its own, and would take its stack for a leak when it ends.
+    VALGRIND_CLO_CHANGE("--leak-check=no");
     auto& self = *static_cast<Spawner*>(argument);
     self.error_ = posix_spawn(&self.process_, self.arguments_[0], &self.actions_, &self.attributes_, self.arguments_,
                               self.environment_.data());

@@ -9,6 +9,7 @@
 #include "compiler/lower/modules.h"
 #include "compiler/primitives.h"
 #include "compiler/reference/sub_group_sites.h"
+#include "compiler/tool_support.h"
 #include "kernel-lib/abi/work_item.h"
 
 using namespace llvm;
@@ -27,6 +28,7 @@ void addWorkItemParameter(Function& function) {
   moved.addFnAttr("frame-pointer", "all");
   for (auto [before, after] : zip(function.args(), moved.args())) before.replaceAllUsesWith(&after);
   function.eraseFromParent();
+  describeWorkItem(moved);
 }
 
 void passWorkItem(CallInst& call, Function& callee) {

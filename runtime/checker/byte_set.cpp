@@ -20,6 +20,7 @@ void ByteSet::add(const void* start, size_t size) {
 }
 
 void ByteSet::add(const ByteSet& other) {
+  if (other.empty()) return;
   std::vector<Range> merged;
   std::ranges::merge(ranges_, other.ranges_, std::back_inserter(merged), {}, &Range::begin, &Range::begin);
   ranges_.clear();

@@ -26,17 +26,19 @@ class WatchedCommand {
   CallSite site = kUnknownCallSite;
   bool is_blocking = false;
   bool has_run = false;
+  // Counts up as commands take their places.
+  uint64_t place = 0;
   Footprint footprint;
 
-  // The sums of the footprint, until a launch has run and replaces them by what it really used.
-  ByteSet reads;
-  ByteSet writes;
+  // The sum of the footprint, until a launch has run and replaces it by what it really used.
+  Accesses used;
   bool is_exact = true;
   // Commands that it conflicts with if it turns out to use their bytes, and whether they are open mappings.
   std::vector<std::pair<std::shared_ptr<WatchedCommand>, bool>> suspects;
 
   // "clEnqueueReadBuffer", or "kernel NAME".
   std::string name() const { return footprint.kernel.empty() ? callName(type) : "kernel " + footprint.kernel; }
+  bool isInOrder() const { return ordering_.after_earlier; }
   // It waits for no user event.
   bool isPlaced() const { return gates_.empty(); }
 

@@ -32,6 +32,7 @@ class Watcher {
 
   void place(const Watched& command, DeferredFindings& findings) {
     const Role role = command->footprint.role;
+    command->place = ++places_;
     if (role == Role::Unmap) closeMapping(*command, findings);
     if (!command->footprint.accesses.empty() || role == Role::Launch) {
       for (const Watched& other : order.unorderedWith(*command)) {
@@ -69,8 +70,8 @@ class Watcher {
       return is_gone;
     });
     for (const Watched& command : usersOf(bytes)) {
-      command->reads = command->reads - bytes;
-      command->writes = command->writes - bytes;
+      auto& [reads, writes, updates] = command->used;
+      for (ByteSet* set : {&reads, &writes, &updates}) *set = *set - bytes;
     }
   }
 
@@ -98,7 +99,7 @@ class Watcher {
   // Gives the unmap the bytes that it writes back.
   void closeMapping(WatchedCommand& unmap, DeferredFindings& findings) {
     const std::vector<Footprint::Access> named = std::exchange(unmap.footprint.accesses, {});
-    unmap.reads = unmap.writes = {};
+    unmap.used = {};
     const auto found = std::ranges::find_if(mappings_, [&](const Watched& map) {
       const Footprint::Access& mapped = map->footprint.accesses[0];
       return !named.empty() && mapped.memory == named[0].memory && mapped.bytes.first() == named[0].bytes.first();
@@ -109,12 +110,13 @@ class Watcher {
     host_bytes.endWriting(*map);
     // It finds writes to a mapping that is for reading, or that the host did not wait for.
     if (map->has_run) host_bytes.check(*map, /*is_about_to_run=*/false, findings);
-    if (map->writes.empty()) return;
+    if (map->used.writes.empty()) return;
     unmap.footprint.accesses = map->footprint.accesses;
-    unmap.writes = map->writes;
+    unmap.used.writes = map->used.writes;
   }
 
   WatchedCommands mappings_;
+  uint64_t places_ = 0;
 };
 
 scheduler::GlobalMutex watcher_mutex;
@@ -145,8 +147,8 @@ WatchedCommands pendingWith(Handle WatchedCommand::* field, Handle handle) {
 
 // The command that this thread is running, and what its kernel has said of its accesses.
 struct Run {
-  ByteSet read;
-  ByteSet written;
+  bool wants_accesses = false;
+  Accesses used;
 };
 thread_local Run* current_run = nullptr;
 
@@ -163,7 +165,7 @@ void summarise(WatchedCommand& command) {
   });
   for (const Footprint::Access& access : footprint.accesses) {
     if (svmFlags(access) & CL_MEM_SVM_ATOMICS) continue;
-    (access.writes ? command.writes : command.reads).add(access.bytes);
+    (access.writes ? command.used.writes : command.used.reads).add(access.bytes);
   }
   command.is_exact = footprint.role != Role::Launch;
 }
@@ -219,7 +221,7 @@ class Running {
     try {
       withWatcher([&](Watcher& watcher, DeferredFindings& findings) {
         if (command_->footprint.role != Role::Map) watcher.host_bytes.endWriting(*command_);
-        if (!command_->is_exact) settleLaunch(command_, std::move(run_.read), std::move(run_.written), findings);
+        if (!command_->is_exact) settleLaunch(command_, std::move(run_.used), findings);
         command_->has_run = true;
       });
     } catch (const std::bad_alloc&) {
@@ -272,7 +274,10 @@ std::shared_ptr<WatchedCommand> watchCommand(const Enqueued& enqueued) {
 void runWatched(const Watched& watched, Command& command) {
   const Running running(watched);
   const Role role = watched->footprint.role;
+  // Learning a launch's bytes takes time, and on a lone queue that keeps order no later command can conflict with it.
+  current_run->wants_accesses = role == Role::Launch && (!watched->isInOrder() || hasSeveralQueues());
   const bool is_safe = role == Role::Unmap || withWatcher([&](Watcher& watcher, DeferredFindings& findings) {
+                         current_run->wants_accesses |= !watched->suspects.empty();
                          const bool safe = watcher.host_bytes.check(*watched, /*is_about_to_run=*/true, findings);
                          if (safe && role != Role::Map) watcher.host_bytes.beginWriting(*watched);
                          return safe;
@@ -284,12 +289,13 @@ void runWatched(const Watched& watched, Command& command) {
   }
 }
 
-bool wantsLaunchAccesses() { return current_run != nullptr && isOn(FindingKind::Race); }
+bool wantsLaunchAccesses() { return current_run != nullptr && current_run->wants_accesses; }
 
-void noteLaunchAccesses(const ByteSet& read, const ByteSet& written) {
+void noteLaunchAccesses(const Accesses& used) {
   if (current_run == nullptr) return;
-  current_run->read.add(read);
-  current_run->written.add(written);
+  current_run->used.reads.add(used.reads);
+  current_run->used.writes.add(used.writes);
+  current_run->used.updates.add(used.updates);
 }
 
 void noteSeenEnded(const WatchedCommands& commands) {

@@ -5,13 +5,13 @@
 #include <span>
 #include <vector>
 
-#include "runtime/checker/byte_set.h"
 #include "runtime/checker/call_site.h"
 #include "runtime/command.h"
 #include "scheduler/task.h"
 
 namespace plumbcl::runtime {
 
+struct Accesses;
 class Memory;
 class WatchedCommand;
 
@@ -30,10 +30,10 @@ std::shared_ptr<WatchedCommand> watchCommand(const Enqueued& enqueued);
 // Runs the command, unless that would touch memory that the host has given up.
 void runWatched(const std::shared_ptr<WatchedCommand>& watched, Command& command);
 
-// For the executor, on the thread that runs the launch: the global bytes that it used, atomics aside. A launch that
-// does not say conflicts with nothing.
+// For the executor, on the thread that runs the launch: whether another command could conflict with it, and if so the
+// global bytes that it used. A launch that does not say conflicts with nothing.
 bool wantsLaunchAccesses();
-void noteLaunchAccesses(const ByteSet& read, const ByteSet& written);
+void noteLaunchAccesses(const Accesses& used);
 
 // The application has learnt that the command has ended, or that it has started.
 void noteSeenEnded(const scheduler::Task& task);

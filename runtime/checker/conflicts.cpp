@@ -8,10 +8,12 @@ namespace {
 
 using Role = Footprint::Role;
 
-ByteSet conflictingBytes(const WatchedCommand& a, const WatchedCommand& b) {
+ByteSet conflictingBytes(const Accesses& a, const Accesses& b) {
   ByteSet bytes = a.writes & b.writes;
-  for (const ByteSet& more : {a.writes & b.reads, a.reads & b.writes}) {
-    if (!more.empty()) bytes.add(more);
+  for (const auto& [one, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    bytes.add(one->writes & other->reads);
+    bytes.add(one->updates & other->reads);
+    bytes.add(one->updates & other->writes);
   }
   return bytes;
 }
@@ -23,7 +25,7 @@ const Footprint::Access* accessAt(const WatchedCommand& command, uintptr_t addre
 }
 
 std::string verbOf(const WatchedCommand& command, uintptr_t address) {
-  const bool writes = command.writes.contains(address);
+  const bool writes = command.used.changes(address);
   switch (command.footprint.role) {
     case Role::Map: return writes ? "maps for writing" : "maps for reading";
     case Role::Unmap: return "writes back";
@@ -60,7 +62,7 @@ HostFinding describeConflict(const ByteSet& bytes, const WatchedCommand& command
   finding.message =
       command.name() + ' ' + verbOf(command, address) + ' ' + describeBytes(bytes, command, other, finding);
   if (is_open_mapping) {
-    finding.message += std::string(" while they are mapped for ") + (other.writes.empty() ? "reading" : "writing");
+    finding.message += std::string(" while they are mapped for ") + (other.used.writes.empty() ? "reading" : "writing");
     return {finding, command.site, {{"they were mapped here", other.site}}};
   }
   finding.message += ", which " + other.name() + ' ' + verbOf(other, address) + ", and nothing orders the two commands";
@@ -81,7 +83,7 @@ bool usesOnlyThroughMapping(const WatchedCommand& command, const WatchedCommand&
 
 void checkConflict(const std::shared_ptr<WatchedCommand>& command, const std::shared_ptr<WatchedCommand>& other,
                    bool is_open_mapping, DeferredFindings& findings) {
-  const ByteSet bytes = conflictingBytes(*command, *other);
+  const ByteSet bytes = conflictingBytes(command->used, other->used);
   // Any launch may reach SVM through a pointer in memory.
   const bool may_reach = is_open_mapping && !command->is_exact && other->footprint.accesses[0].memory == nullptr;
   if (bytes.empty() && !may_reach) return;
@@ -91,15 +93,16 @@ void checkConflict(const std::shared_ptr<WatchedCommand>& command, const std::sh
     command->suspects.emplace_back(other, is_open_mapping);
   } else if (!other->is_exact) {
     other->suspects.emplace_back(command, false);
+  } else if (!is_open_mapping && command->place < other->place) {
+    // The report is at the later one, whichever ran last.
+    findings.add(describeConflict(bytes, *other, *command, false));
   } else {
     findings.add(describeConflict(bytes, *command, *other, is_open_mapping));
   }
 }
 
-void settleLaunch(const std::shared_ptr<WatchedCommand>& launch, ByteSet read, ByteSet written,
-                  DeferredFindings& findings) {
-  launch->reads = std::move(read);
-  launch->writes = std::move(written);
+void settleLaunch(const std::shared_ptr<WatchedCommand>& launch, Accesses used, DeferredFindings& findings) {
+  launch->used = std::move(used);
   launch->is_exact = true;
   for (const auto& [other, is_open_mapping] : std::exchange(launch->suspects, {})) {
     checkConflict(launch, other, is_open_mapping, findings);

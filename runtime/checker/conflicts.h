@@ -13,7 +13,6 @@ void checkConflict(const std::shared_ptr<WatchedCommand>& command, const std::sh
                    bool is_open_mapping, DeferredFindings& findings);
 
 // The launch has run, or never will.
-void settleLaunch(const std::shared_ptr<WatchedCommand>& launch, ByteSet read, ByteSet written,
-                  DeferredFindings& findings);
+void settleLaunch(const std::shared_ptr<WatchedCommand>& launch, Accesses used, DeferredFindings& findings);
 
 }  // namespace plumbcl::runtime

@@ -46,6 +46,16 @@ class Footprint {
   void add(const void* pointer, Use use, std::string argument = {});
 };
 
+// The bytes that a command really uses, or the most that it may. Those that it writes need not be among those it reads.
+struct Accesses {
+  ByteSet reads;
+  ByteSet writes;
+  // A kernel's atomic updates, which do not conflict with another's.
+  ByteSet updates;
+
+  bool changes(uintptr_t address) const { return writes.contains(address) || updates.contains(address); }
+};
+
 // All but the padding between an image's rows.
 ByteSet bytesOf(const Memory& memory);
 

@@ -32,6 +32,7 @@ struct Objects {
   std::unordered_map<const Slot*, Held> held;
   // Memory objects that others are made from. A query can return their handles after they have been released.
   std::unordered_set<cl_mem> parents;
+  std::unordered_set<const Slot*> queues;
 };
 
 scheduler::GlobalMutex objects_mutex;
@@ -56,6 +57,9 @@ std::vector<HostNote> historyOf(const Slot& slot) {
 void noteNew(Kind kind, const Slot& slot) {
   if (kind == Kind::Event) {
     if (const auto& event = static_cast<const Event&>(*slot.object); !event.queue()) noteUserEvent(*event.task());
+  } else if (kind == Kind::Queue) {
+    const std::lock_guard lock(objects_mutex);
+    objects().queues.insert(&slot);
   } else if (kind == Kind::Memory) {
     const auto& memory = static_cast<const Memory&>(*slot.object);
     noteNewMemory(memory, slot.created_at);
@@ -158,6 +162,7 @@ void noteHeld(Kind kind, Slot& slot) noexcept {
 void noteReleased(Slot& slot) noexcept {
   slot.released_at = siteIfWanted();
   const std::lock_guard lock(objects_mutex);
+  objects().queues.erase(&slot);
   // Another thread may have retained it again.
   if (slot.application_references == 0) objects().held.erase(&slot);
 }
@@ -198,6 +203,11 @@ void checkIsHeld(cl_mem memory, const std::string& command, CallSite site) {
             command + " uses a memory object that has been released, and lasts only until its earlier commands end"},
        site,
        historyOf(slot)});
+}
+
+bool hasSeveralQueues() {
+  const std::lock_guard lock(objects_mutex);
+  return objects().queues.size() > 1;
 }
 
 void reportLeaks(const std::vector<Leak>& leaks) {

@@ -26,6 +26,9 @@ void checkFailedCall(std::string_view call, Failure failure, const Context* cont
 // Reports a command that uses an object that only pending commands keep alive.
 void checkIsHeld(cl_mem memory, const std::string& command, CallSite site);
 
+// Whether the application holds more than one queue of debug contexts.
+bool hasSeveralQueues();
+
 struct Leak {
   // "buffer", and what was never done to it.
   std::string what;

@@ -47,6 +47,8 @@ CodeSource::CodeSource(std::shared_ptr<const protocol::Program> program, protoco
       target_(hostTarget(options_.instruction_set)),
       digest_(digestOf(*program_)) {
   if (program_->for_debugger || options_.freedoms.order) options_.executor = Executor::Reference;
+  // The fast path runs a sub-group as one vector, and has none narrower than four.
+  if (options_.sub_group_size == 1 || options_.sub_group_size == 2) options_.executor = Executor::Reference;
 }
 
 protocol::VariantSpec CodeSource::plainSpec(const protocol::KernelInfo& kernel, Executor executor) const {
@@ -78,7 +80,7 @@ protocol::VariantSpec CodeSource::wantedSpec(const protocol::KernelInfo& kernel,
 
 std::optional<MachineCode> CodeSource::find(const protocol::KernelInfo& kernel, const protocol::Facts& facts) const {
   const protocol::VariantSpec spec = wantedSpec(kernel, facts);
-  std::optional<protocol::Variant> variant = cachedVariant(variantKey(digest_, spec));
+  std::optional<protocol::Variant> variant = cachedVariant(variantKey(digest_, withToolSupport(spec, *program_)));
   if (!variant) return std::nullopt;
   MachineCode code = load(spec, std::move(*variant), "cache hit for");
   return code.function ? std::optional(std::move(code)) : std::nullopt;
@@ -106,7 +108,8 @@ MachineCode CodeSource::generate(const protocol::KernelInfo& kernel, const proto
   protocol::Program program{
       .bitcode = program_->bitcode, .variable_bytes = program_->variable_bytes, .for_debugger = program_->for_debugger};
   if (kernel.name != protocol::kInitialiserKernel) program.kernels.push_back(kernel);
-  protocol::Reply reply = generateVariant(variantKey(digest_, spec), {std::move(program), spec});
+  const protocol::VariantSpec asked = withToolSupport(spec, *program_);
+  protocol::Reply reply = generateVariant(variantKey(digest_, asked), {std::move(program), asked});
   if (!reply.success) {
     return {.executor = spec.executor,
             .failure = reply.log.empty() ? "no reason given" : reply.log,
@@ -120,8 +123,8 @@ MachineCode CodeSource::load(const protocol::VariantSpec& spec, protocol::Varian
   const bool is_reference = !isFastPath(spec.executor);
   MachineCode code{.executor = spec.executor, .facts = spec.facts, .info = std::move(variant.info)};
   try {
-    code.function =
-        loadFunction(variant.shared_object, is_reference ? "plumb_reference" : "plumb_entry", program_->for_debugger);
+    code.function = loadFunction(variant.shared_object, is_reference ? "plumb_reference" : "plumb_entry",
+                                 program_->for_debugger || program_->has_debug_info);
   } catch (const Error& error) {
     code.failure = error.what();
     code.may_pass = true;

@@ -163,6 +163,18 @@ std::shared_ptr<void> loadThroughFile(std::string_view shared_object, const char
 
 }  // namespace
 
+protocol::VariantSpec withToolSupport(protocol::VariantSpec spec, const protocol::Program& program) {
+  spec.keep_lines = isObserved();
+  if (!spec.keep_lines && !program.for_debugger) return spec;
+  // The others came from files that the tool can find.
+  std::map<std::string, std::string_view> texts;
+  for (const auto& [name, text] : program.sources) {
+    if (name.find('/') == std::string::npos) texts.emplace(name, text);
+  }
+  if (!texts.empty()) spec.source_folder = kernelCache().exposeFolder(texts).value_or("");
+  return spec;
+}
+
 std::shared_ptr<void> loadFunction(std::string_view shared_object, const char* name, bool for_debugger) {
   if (for_debugger || isObserved()) {
     if (std::shared_ptr<void> function = loadThroughFile(shared_object, name)) return function;

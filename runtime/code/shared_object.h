@@ -9,7 +9,13 @@
 #include <memory>
 #include <string_view>
 
+#include "compiler/protocol/program.h"
+#include "compiler/protocol/variant.h"
+
 namespace plumbcl::runtime {
+
+// Asks also for what a debugger, valgrind or a profiler needs, if one may be watching.
+protocol::VariantSpec withToolSupport(protocol::VariantSpec spec, const protocol::Program& program);
 
 // The address of the exported function `name`; the object is unloaded with the last copy of the pointer.
 // Fails with CL_OUT_OF_RESOURCES.

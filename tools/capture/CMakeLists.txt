@@ -5,7 +5,7 @@ target_link_libraries(plumbcl_capture PRIVATE plumbcl_cache fmt::fmt-header-only
 set_source_files_properties(avx2_digest.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 # The first is mostly templates, and the others only wait or print.
 set_source_files_properties(encoding.cpp PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(extract.cpp loader.cpp recording.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(extract.cpp loader.cpp program_run.cpp recording.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS reproducer.c.in)
 file(READ reproducer.c.in reproducer)

@@ -13,6 +13,17 @@ inline constexpr int kCouldNotWork = 2;
 // The words end with a null. Returns only if the program cannot be started.
 int run(char** words);
 
+// What is empty is left to the environment.
+struct CheckRequest {
+  std::vector<std::string> checks;
+  std::vector<std::string> kernels;
+  std::vector<std::string> suppressions;
+  std::string report;
+  unsigned gpus = 0;
+};
+
+int check(const CheckRequest& request, char** words);
+
 struct BuildRequest {
   std::string file;
   std::string options;

@@ -22,6 +22,28 @@ char** programWords(int count, char** words) {
   return dashes == end ? end : dashes + 1;
 }
 
+void addCheck(CLI::App& app, char** program_words, int& status) {
+  CLI::App* command = app.add_subcommand("check", "Run a program on the debug device, and name its bugs");
+  const auto request = std::make_shared<CheckRequest>();
+  const auto addList = [command](const char* option, auto& items, const char* meaning, const char* type) {
+    command->add_option(option, items, meaning)->type_name(type)->delimiter(',')->allow_extra_args(false);
+  };
+  addList("--checks", request->checks, "Only these kinds; --checks=-KIND leaves one out", "KIND,...");
+  addList("-k,--kernel", request->kernels, "Only kernels of these names, in which * stands for any text", "NAME,...");
+  addList("--suppress", request->suppressions, "Ignore findings at these lines", "[KIND:]FILE:LINE,...");
+  command->add_option("--report", request->report, "Also append findings here, as lines of JSON")->type_name("FILE");
+  command->add_option("--gpus", request->gpus, "Stand in for this many GPUs, with a GPU's limits")
+      ->type_name("N")
+      ->check(CLI::Range(1, 64).description(""));
+  command->footer(
+      "Follow it with: -- PROGRAM [ARGUMENT...]\nThe status is 0 if the run is clean, 1 on findings, and 2 if the "
+      "program failed or never used the device.");
+  command->callback([&status, request, program_words] {
+    if (*program_words == nullptr) throw CLI::RequiredError("PROGRAM");
+    status = check(*request, program_words);
+  });
+}
+
 void addRun(CLI::App& app, char** program_words, int& status) {
   CLI::App* command = app.add_subcommand("run", "Run a program with PlumbCL as its only OpenCL platform");
   command->footer("Follow it with: [--] PROGRAM [ARGUMENT...]");
@@ -157,6 +179,7 @@ int dispatch(int count, char** words) {
   char** const program_words = programWords(count, words);
   BuildRequest request;
   addManPageFlag(app);
+  addCheck(app, program_words, status);
   addDoctor(app, status);
   addRun(app, program_words, status);
   addCompare(app, program_words, status);
