@@ -1,11 +1,14 @@
 // An ordinary OpenCL program: it draws the Mandelbrot set, checks every pixel against the host, and times the kernel.
 // Only the build option that selects the reference executor is particular to PlumbCL.
+//
+// Given --bug, it runs a kernel with a common mistake instead, for `plumbcl check` to find.
 #include <CL/opencl.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace {
@@ -42,6 +45,16 @@ constexpr const char* kSource = R"(
     }
     if (id == 0) tiles[get_group_id(1) * get_num_groups(0) + get_group_id(0)] = sums[0];
   })";
+
+// The barrier belongs inside the loop. On a GPU this often gives the right answer all the same.
+constexpr const char* kSourceWithBug = R"(kernel void add_up(global int* total, local int* sums) {
+  int id = get_local_id(0);
+  sums[id] = id;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int half_size = get_local_size(0) / 2; half_size > 0; half_size /= 2)
+    if (id < half_size) sums[id] += sums[id + half_size];
+  if (id == 0) *total = sums[0];
+})";
 
 constexpr float kStepX = 3.0F / kWidth;
 constexpr float kStepY = 2.25F / kHeight;
@@ -126,11 +139,19 @@ bool demonstrate() {
   return fast == expected && reference == expected;
 }
 
+bool runBug() {
+  constexpr int kItems = 32;
+  cl::KernelFunctor<cl::Buffer, cl::LocalSpaceArg> add_up(cl::Program(kSourceWithBug, /*build=*/true), "add_up");
+  const cl::Buffer total(CL_MEM_WRITE_ONLY, sizeof(int));
+  return add_up(cl::EnqueueArgs(kItems, kItems), total, cl::Local(sizeof(int) * kItems)).wait() == CL_SUCCESS;
+}
+
 }  // namespace
 
-int main() {
+int main(int count, char** words) {
+  const bool wants_bug = count > 1 && std::string_view(words[1]) == "--bug";
   try {
-    return demonstrate() ? EXIT_SUCCESS : EXIT_FAILURE;
+    return (wants_bug ? runBug() : demonstrate()) ? EXIT_SUCCESS : EXIT_FAILURE;
   } catch (const cl::BuildError& error) {
     std::fprintf(stderr, "The kernel did not build:\n%s\n", error.getBuildLog().front().second.c_str());
   } catch (const cl::Error& error) {

@@ -1,5 +1,7 @@
 #include "runtime/checker/kernel/executor.h"
 
+#include "runtime/checker/commands.h"
+#include "runtime/checker/kernel/launch_accesses.h"
 #include "runtime/checker/kernel/worker.h"
 #include "scheduler/mutex.h"
 
@@ -173,6 +175,7 @@ void runChecked(const Execution& execution) {
       .alone = execution.mustRunAlone()};
   scheduler::parallelFor(split, [&](scheduler::Range groups, scheduler::Arena& arena) { workers.run(groups, arena); });
   workers.reportRepeats();
+  if (wantsLaunchAccesses()) noteAccessesIn(launch.objects.histories());
   setLastLaunch(std::make_shared<FinishedLaunch>(FinishedLaunch{
       execution.kernel.name, execution.launch, execution.code.checks, launch.stamps, launch.objects.histories()}));
 }

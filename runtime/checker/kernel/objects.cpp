@@ -139,7 +139,7 @@ void LaunchObjects::attachShadows(CheckedMemory& memory, const RootKey& key) {
   Root& root = roots_.at(key);
   root.usage.include(table_.objects[kPlumbSystemObject].usage);
   const uint64_t offset = memory.start - key.first;
-  if (checks_races_ && History::isNeeded(root.usage)) {
+  if (checks_races_ && (History::isNeeded(root.usage) || keeps_all_reads_)) {
     if (!root.history)
       root.history = std::make_shared<History>(key.first != nullptr ? key.second : memory.size, root.usage);
     memory.cells = root.history->cellsFrom(offset);

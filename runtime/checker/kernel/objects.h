@@ -8,6 +8,7 @@
 
 #include "kernel-lib/abi/checks.h"
 #include "runtime/checker/checks.h"
+#include "runtime/checker/commands.h"
 #include "runtime/checker/kernel/history.h"
 #include "runtime/checker/kernel/initialisation.h"
 #include "runtime/launch/execution.h"
@@ -86,6 +87,8 @@ class LaunchObjects {
   const protocol::CheckTable& table_;
   bool checks_all_;
   bool checks_races_;
+  // Even where the launch cannot race with itself, since another command may.
+  bool keeps_all_reads_ = wantsLaunchAccesses();
   // These two do not change once the launch runs.
   std::vector<CheckedMemory> known_;
   std::vector<PlumbPlace> places_;
