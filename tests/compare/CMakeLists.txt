@@ -1,0 +1,5 @@
+add_library(mock_vendor MODULE mock_vendor.cpp)
+set_target_properties(mock_vendor PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/lib)
+target_compile_options(mock_vendor PRIVATE -O0)
+
+plumbcl_add_python_tests(compare_tests)
