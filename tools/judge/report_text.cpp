@@ -13,6 +13,8 @@ namespace {
 constexpr size_t kMaxDetailed = 20;
 constexpr size_t kMaxFindings = 8;
 constexpr size_t kMaxSourceBytes = 200;
+// A longer name, as SYCL makes, does not push the other rows aside.
+constexpr size_t kMaxNameWidth = 40;
 
 class TextWriter {
  public:
@@ -119,7 +121,7 @@ void writeText(const Report& report, std::ostream& out) {
 
   const std::vector<KernelSummary> summaries = summariesOf(report);
   size_t width = 0;
-  for (const KernelSummary& summary : summaries) width = std::max(width, summary.name.size());
+  for (const KernelSummary& summary : summaries) width = std::max(width, std::min(summary.name.size(), kMaxNameWidth));
   for (const auto& [name, tally, most_ulps, remarks] : summaries) {
     const std::string distance = most_ulps == 0 ? "" : " (at most " + counted(most_ulps, "ULP)", "ULPs)");
     writer.line(0, fmt::format("{:{}}  {}{}", name, width, tally.text(), distance));
