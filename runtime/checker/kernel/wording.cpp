@@ -95,7 +95,8 @@ std::string Wording::describe(const CheckedMemory& memory) const {
     case ObjectKind::Argument: {
       const std::string argument =
           name.empty() ? "argument " + to_string(memory.about->argument) : "argument '" + name + "'";
-      return memory.space == Space::Local ? "local " + argument : argument;
+      if (memory.space == Space::Local) return "local " + argument;
+      return memory.allocation != nullptr && memory.allocation->isSvm() ? argument + " (an SVM allocation)" : argument;
     }
     case ObjectKind::Private:
     case ObjectKind::Expired: return variable("private");
