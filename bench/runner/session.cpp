@@ -1,3 +1,4 @@
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "bench/runner/session.h"
 
 #include <stdexcept>
@@ -23,8 +24,9 @@ Session::Session() {
   cl_int status = CL_SUCCESS;
   context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status);
   check(status, "clCreateContext");
-  queue_ = clCreateCommandQueueWithProperties(context_, device_, nullptr, &status);
-  check(status, "clCreateCommandQueueWithProperties");
+  // Oclgrind has only the old call.
+  queue_ = clCreateCommandQueue(context_, device_, 0, &status);
+  check(status, "clCreateCommandQueue");
 }
 
 cl_kernel Session::build(const std::string& source, const std::string& name, bool as_spirv) const {
