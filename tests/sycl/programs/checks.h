@@ -8,8 +8,8 @@
 #include <sstream>
 
 inline sycl::queue& queue() {
-  static auto* const instance = new sycl::queue(sycl::cpu_selector_v, sycl::property::queue::in_order());
-  return *instance;
+  static sycl::queue instance(sycl::cpu_selector_v, sycl::property::queue::in_order());
+  return instance;
 }
 
 // Zeroed shared memory.
