@@ -71,7 +71,7 @@ struct Frame {
   bool is_in_program = false;
 };
 
-// Without the loader, its layers and DPC++'s runtime at one end, and the C library's start-up code at the other.
+// Without the loader and its layers at one end, and the C library's start-up code at the other.
 std::vector<Frame> framesOf(CallSite site) {
   std::unique_lock lock(sites_mutex);
   const Stack stack = sites().stacks.at(site);
@@ -88,8 +88,7 @@ std::vector<Frame> framesOf(CallSite site) {
       frame = {address, std::string(path.substr(path.rfind('/') + 1)), address - module->l_addr, !*module->l_name};
     }
     if (frame.module.starts_with("libc.so")) break;
-    const bool is_plumbing = frame.module.starts_with("libOpenCL") || frame.module.starts_with("libplumbcl") ||
-                             frame.module.starts_with("libur_") || frame.module.starts_with("libsycl");
+    const bool is_plumbing = frame.module.starts_with("libOpenCL") || frame.module.starts_with("libplumbcl");
     if (!is_plumbing || !frames.empty()) frames.push_back(std::move(frame));
   }
   return frames;
@@ -145,7 +144,10 @@ void appendLocations(const Frame& frame, backtrace_state* reader, CallChain& cha
 
 CallChain readChain(CallSite site) {
   CallChain chain;
-  for (const Frame& frame : framesOf(site)) appendLocations(frame, debugInfoReader(), chain);
+  for (const Frame& frame : framesOf(site)) {
+    const bool is_sycl_runtime = frame.module.starts_with("libur_") || frame.module.starts_with("libsycl");
+    if (!is_sycl_runtime || !chain.empty()) appendLocations(frame, debugInfoReader(), chain);
+  }
   const auto own = std::ranges::find_if(chain, [](const SourceLocation& location) {
     return !location.function.starts_with("cl::") && location.file.find("/CL/") == std::string::npos &&
            location.file.find("/include/sycl/") == std::string::npos;
