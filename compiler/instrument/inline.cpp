@@ -48,6 +48,14 @@ bool isOnlyAccessedRightly(AllocaInst& variable) {
   return true;
 }
 
+// An image is only checked where it can be traced to its argument. The kernel is the only external function.
+bool holdsImage(const AllocaInst& variable, const protocol::KernelInfo& kernel) {
+  return variable.getFunction()->hasExternalLinkage() && any_of(variable.users(), [&](const User* user) {
+           const auto* parameter = isa<StoreInst>(user) ? dyn_cast<Argument>(user->getOperand(0)) : nullptr;
+           return parameter != nullptr && kernel.arguments[parameter->getArgNo()].kind == protocol::ArgumentKind::Image;
+         });
+}
+
 }  // namespace
 
 void promoteVariables(Function& function, Instrumentation& shared) {
@@ -57,7 +65,8 @@ void promoteVariables(Function& function, Instrumentation& shared) {
     for (Instruction& instruction : function.front()) {
       auto* variable = dyn_cast<AllocaInst>(&instruction);
       if (variable == nullptr) continue;
-      const bool is_watched = shared.keeps_variables && !findDVRDeclares(variable).empty();
+      const bool is_watched =
+          shared.keeps_variables && !findDVRDeclares(variable).empty() && !holdsImage(*variable, shared.kernel);
       if (is_watched || !isOnlyAccessedRightly(*variable)) {
         kept.push_back(variable);
       } else {
