@@ -45,7 +45,7 @@ def cl_buffer(values: array.Array) -> int:
 def pyopencl_scan(queue: cl.CommandQueue, n: int) -> float:
     values = np.random.default_rng(1).integers(0, 100, n, dtype=np.int32)
     source, sums = array.to_device(queue, values), array.to_device(queue, values)
-    kernel = scan.InclusiveScanKernel(queue.context, np.int32, "a + b", "0")
+    kernel = scan.InclusiveScanKernel(queue.context, np.dtype(np.int32), "a + b", "0")
     seconds = least_seconds(queue, lambda: kernel(source, sums))
     np.testing.assert_array_equal(sums.get(), np.cumsum(values, dtype=np.int32))
     return seconds

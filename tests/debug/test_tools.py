@@ -37,7 +37,7 @@ def test_valgrind_names_the_kernels_line_and_the_buffers_size(run, launch):
 
 def test_valgrind_names_the_hosts_write_to_a_red_zone(debug, mistakes):
     result = debug(*VALGRIND, mistakes, "table_of_rows_is_half_the_size", "bug")
-    assert re.search(r"Invalid write of size 8\n.* table_of_rows_is_half_the_size \(svm\.c:\d+\)", result.stderr)
+    assert re.search(r"Invalid write of size 8\n.* table_of_rows_is_half_the_size \(.*svm\.c:\d+\)", result.stderr)
     assert "0 bytes after a block of size 160,000" in result.stderr
     assert result.stderr.count("Invalid") == 1
     assert [finding["object_size"] for finding in result.findings] == [160000]
