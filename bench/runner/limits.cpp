@@ -69,6 +69,7 @@ double leastSeconds(int rounds, const std::function<float(size_t core)>& share) 
     round.emplace();
   });
   std::vector<std::jthread> threads;
+  threads.reserve(coreCount());
   for (size_t core = 0; core < coreCount(); ++core) {
     threads.emplace_back([&, core] {
       together.arrive_and_wait();
