@@ -18,6 +18,7 @@ using protocol::SourceFile;
 
 std::vector<SourceFile> listOf(const std::map<std::string, StringRef>& texts) {
   std::vector<SourceFile> files;
+  files.reserve(texts.size());
   for (const auto& [name, text] : texts) files.push_back({name, text.str()});
   return files;
 }
