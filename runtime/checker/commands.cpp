@@ -105,7 +105,7 @@ class Watcher {
       return !named.empty() && mapped.memory == named[0].memory && mapped.bytes.first() == named[0].bytes.first();
     });
     if (found == mappings_.end()) return;
-    const Watched map = *found;
+    const Watched map = std::move(*found);
     mappings_.erase(found);
     host_bytes.endWriting(*map);
     // It finds writes to a mapping that is for reading, or that the host did not wait for.

@@ -117,6 +117,7 @@ void checkHeldObjects() {
   lock.unlock();
   std::vector<Leak> leaks;
   const pid_t process = getpid();
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): reportLeaks sorts them.
   for (const auto& [slot, object] : held) {
     const bool context_is_held = held.contains(reinterpret_cast<const Slot*>(slot->context.load()));
     if (object.process == process && !(context_is_held && isInLibrary(object.leak.site))) leaks.push_back(object.leak);

@@ -146,7 +146,9 @@ TEST(Store, OutlivesWritersThatAreKilled) {
   ASSERT_TRUE(store.put(digest("key"), bytes));
   for (int round = 0; round < 12; ++round) {
     const pid_t writer = fork();
-    while (writer == 0) store.put(digest("key"), bytes);
+    if (writer == 0) {
+      while (true) store.put(digest("key"), bytes);
+    }
     ASSERT_GT(writer, 0);
     usleep(500 * round);
     kill(writer, SIGKILL);

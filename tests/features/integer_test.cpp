@@ -12,7 +12,7 @@ PLUMBCL_ON_BOTH_EXECUTORS(Integers);
 
 template <typename T>
 std::vector<T> randomWords(size_t count) {
-  std::mt19937_64 random(31);
+  std::mt19937_64 random(31);  // NOLINT(bugprone-random-generator-seed): tests are seeded.
   std::vector<T> words(count);
   std::ranges::generate(words, random);
   return words;
@@ -43,11 +43,12 @@ TEST_P(Integers, BitOperationsHoldForEveryOffsetAndCount) {
     })";
   const std::pair<std::string, unsigned> types[] = {
       {"-DT=char -DPART=", 8}, {"-DT=ushort3 -DPART=.z", 16}, {"-DT=int4 -DPART=.y", 32}, {"-DT=ulong -DPART=", 64}};
+  const std::string options = kCl31 + GetParam();
   for (const auto& [macros, bits] : types) {
     const size_t side = bits + 2;
     const std::vector<cl_ulong> words = randomWords<cl_ulong>(2 * side * side);
     const Buffer<std::array<cl_ulong, 4>> out(side * side);
-    const Program program(source, macros + " -DBITS=" + std::to_string(bits) + kCl31 + GetParam());
+    const Program program(source, (macros + " -DBITS=" + std::to_string(bits)).append(options));
     program.kernel().run({.global = {side, side}}, Buffer(words), out);
     const auto got = out.read();
     for (size_t i = 0; i < got.size(); ++i) {

@@ -87,9 +87,9 @@ TEST(LocalMemory, OfVariablesWhoseSumOverflowsIsRefused) {
     uses += "*out += a" + std::to_string(i) + "[*out];";
   }
   const Buffer<cl_int> out(1);
+  const std::string source = "kernel void k(global int* out) {" + declarations + uses + '}';
   for (const std::string space : {"local", "private"}) {
-    const Kernel kernel =
-        Program("kernel void k(global int* out) {" + declarations + uses + '}', "-Dlocal=__" + space).kernel();
+    const Kernel kernel = Program(source, "-Dlocal=__" + space).kernel();
     kernel.set(0, out);
     EXPECT_EQ(kernel.enqueue({.global = 1}), CL_OUT_OF_RESOURCES) << space;
   }

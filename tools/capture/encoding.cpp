@@ -79,7 +79,7 @@ bool decode(std::string_view bytes, Record& record) {
 
 #define INSTANTIATE(Type)                   \
   template std::string encode(const Type&); \
-  template bool decode(std::string_view, Type&);
+  template bool decode(std::string_view, std::add_lvalue_reference_t<Type>);
 NLOHMANN_JSON_PASTE(INSTANTIATE, Device, Program, Selection, LaunchRecord, EndingRecord)
 
 }  // namespace plumbcl::capture

@@ -119,6 +119,7 @@ int check(const CheckRequest& request, char** words) {
   if (summary.findings == 0) return kCouldNotWork;
 
   std::vector<std::string> counts;
+  counts.reserve(summary.kinds.size());
   for (const auto& [kind, count] : summary.kinds) counts.push_back(fmt::format("{} {}", count, kind));
   fmt::print(stderr, "plumbcl: {} finding{}: {}\n", summary.findings, summary.findings == 1 ? "" : "s",
              fmt::join(counts, ", "));

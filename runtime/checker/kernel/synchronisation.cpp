@@ -1,6 +1,7 @@
 #include "runtime/checker/kernel/synchronisation.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace plumbcl::runtime {
 namespace {
@@ -76,13 +77,13 @@ bool Synchronisation::isPublished(const Publication& access, bool in_own_group, 
   const auto numberIn = [&](const Knowledge::Seen& seen) { return in_own_group ? seen.near : seen.far; };
   // From the latest: a log's times ascend, except that a fence's can be older than the release before it.
   ptrdiff_t searched = 0;
-  for (auto release = found->second.rbegin(); release != found->second.rend(); ++release) {
+  for (const auto& release : std::views::reverse(found->second)) {
     if (++searched > kMostSearched) return true;
-    if (release->before <= access.before || !(in_own_group || release->reaches_other_groups)) continue;
-    const auto seen = known.seen_.find(release->location);
-    if (seen != known.seen_.end() && numberIn(seen->second) >= release->number) return true;
-    const bool is_relayed = locations_.at(release->location).relayed >= release->number;
-    if (is_relayed && numberIn(known.latest_) > release->number) return true;
+    if (release.before <= access.before || !(in_own_group || release.reaches_other_groups)) continue;
+    const auto seen = known.seen_.find(release.location);
+    if (seen != known.seen_.end() && numberIn(seen->second) >= release.number) return true;
+    const bool is_relayed = locations_.at(release.location).relayed >= release.number;
+    if (is_relayed && numberIn(known.latest_) > release.number) return true;
   }
   return false;
 }
