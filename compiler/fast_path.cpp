@@ -3,7 +3,6 @@
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/analysis/waiting.h"
@@ -25,6 +24,7 @@
 #include "compiler/simplify/private_layout.h"
 #include "compiler/simplify/rounded_range.h"
 #include "compiler/simplify/unroll.h"
+#include "compiler/simplify/volatile_constants.h"
 
 using namespace llvm;
 
@@ -73,27 +73,13 @@ void orderAtomicsOfLocks(Function& kernel) {
   }
 }
 
-// GPU code declares an index volatile to steer the register allocator. A variable that is set again may be a delay.
-void dropVolatilityOfConstants(Function& kernel) {
-  for (Instruction& variable : make_filter_range(kernel.getEntryBlock(), IsaPred<AllocaInst>)) {
-    const auto isAccess = [&](const User* user) {
-      return getLoadStorePointerOperand(user) == &variable || isa<LifetimeIntrinsic>(user);
-    };
-    if (!all_of(variable.users(), isAccess) || count_if(variable.users(), IsaPred<StoreInst>) != 1) continue;
-    for (User* user : variable.users()) {
-      if (auto* load = dyn_cast<LoadInst>(user)) load->setVolatile(false);
-      if (auto* store = dyn_cast<StoreInst>(user)) store->setVolatile(false);
-    }
-  }
-}
-
 void simplifyKernel(Function& kernel, const protocol::KernelInfo& info, const protocol::VariantSpec& spec,
                     protocol::VariantInfo& variant, LlvmPasses& passes, Remarks& remarks) {
   constexpr unsigned kMostUnrollRounds = 3;
   const protocol::Facts& facts = spec.facts;
   applyLaunchFacts(kernel, facts);
   applyKnownArguments(kernel, info, facts, passes, remarks);
-  dropVolatilityOfConstants(kernel);
+  dropVolatilityOfConstants(kernel, remarks);
   orderAtomicsOfLocks(kernel);
   passes.run(kernel, kCleanKernel);
   variant.hinges = findHinges(kernel, info, remarks);

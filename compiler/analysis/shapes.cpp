@@ -38,9 +38,12 @@ bool Shapes::visit(unsigned index) {
     Shape shape;
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
       shape = of(phi).join(shapeOfPhi(*phi, step.blends));
-    } else if (shape = provenShape(instruction, *this); shape.isVarying() && may_speculate) {
-      shape = likelyShape(instruction, *this);
-      if (!shape.isVarying()) speculated_.insert(&instruction);
+    } else if (shape = provenShape(instruction, *this);
+               may_speculate && (shape.isVarying() || (isa<SelectInst>(instruction) && !shape.stride))) {
+      if (const Shape likely = likelyShape(instruction, *this); !likely.isVarying()) {
+        shape = likely;
+        speculated_.insert(&instruction);
+      }
     }
     changed |= std::exchange(shapes_[&instruction], shape) != shape;
     may_speculate &= !leavesTrace(instruction);

@@ -96,7 +96,38 @@ Shape likelyAffineShape(const Instruction& instruction, const Shapes& shapes) {
   return isa<ICmpInst>(instruction) ? Shape::uniform() : shape;
 }
 
+bool isGuessed(const Value* value, const Shapes& shapes) {
+  return isa<Instruction>(value) && shapes.isSpeculated(*cast<Instruction>(value));
+}
+
 }  // namespace
+
+bool feedsAddress(const Value& value, unsigned depth) {
+  constexpr unsigned kMostDepth = 6;
+  return depth < kMostDepth && any_of(
+                                   value.users(),
+                                   [&](const User* user) {
+                                     if (isa<GetElementPtrInst>(user)) return true;
+                                     return isa<BinaryOperator, CastInst, SelectInst, MinMaxIntrinsic>(user) &&
+                                            user->getType()->isIntegerTy() && feedsAddress(*user, depth + 1);
+                                   });
+}
+
+const Value* likelyChoice(const SelectInst& choice, const Shapes& shapes) {
+  const Value* taken = choice.getTrueValue();
+  const Value* other = choice.getFalseValue();
+  const std::optional<int64_t> taken_stride = shapes.of(taken).stride;
+  const std::optional<int64_t> other_stride = shapes.of(other).stride;
+  if (!shapes.of(choice.getCondition()).isUniform() || !taken_stride || !other_stride || taken_stride == other_stride)
+    return nullptr;
+  if (match(choice.getCondition(), m_ICmp(m_Value(), m_AllOnes()))) {
+    for (const Value* side : {taken, other}) {
+      if (match(side, m_SDiv(m_Value(), m_Value())) && isGuessed(side, shapes)) return side;
+    }
+  }
+  if (!isGuessed(choice.getCondition(), shapes) || !feedsAddress(choice)) return nullptr;
+  return other_stride == 0 || (taken_stride != 0 && taken_stride > other_stride) ? taken : other;
+}
 
 unsigned guessedOperand(const Instruction& instruction, const Shapes& shapes) {
   return shapes.of(instruction.getOperand(0)).isAffine() ? 0 : 1;
@@ -126,6 +157,11 @@ bool guessesAgreement(const Instruction& instruction, const Shapes& shapes) {
 }
 
 Shape likelyShape(const Instruction& instruction, const Shapes& shapes) {
+  if (const auto* choice = dyn_cast<SelectInst>(&instruction);
+      choice != nullptr && !guessesAgreement(*choice, shapes)) {
+    const Value* likely = likelyChoice(*choice, shapes);
+    return likely != nullptr ? shapes.of(likely) : Shape::varying();
+  }
   return guessesAgreement(instruction, shapes) ? Shape::uniform() : likelyAffineShape(instruction, shapes);
 }
 

@@ -18,6 +18,8 @@ constexpr StringLiteral kPass = "narrow-regions";
 struct Guard {
   CmpInst::Predicate predicate;
   Value* bound;
+
+  bool passesOnlyFirst() const { return match(bound, m_SpecificInt(ICmpInst::isLT(predicate) ? 1 : 0)); }
 };
 
 class Narrower {
@@ -91,22 +93,22 @@ class Narrower {
 
 }  // namespace
 
-Function* findActiveItems(Function& region, const Signature& signature, unsigned dimension, Remarks& remarks) {
+ActiveItems findActiveItems(Function& region, const Signature& signature, unsigned dimension, Remarks& remarks) {
   const Narrower narrower(region, signature, dimension);
   const auto* branch = dyn_cast<BranchInst>(region.getEntryBlock().getTerminator());
-  if (!remarks.enabled(kPass) || branch == nullptr || !branch->isConditional()) return nullptr;
+  if (!remarks.enabled(kPass) || branch == nullptr || !branch->isConditional()) return {};
   for (const bool outcome : {true, false}) {
     const std::optional<Guard> guard = narrower.findGuard(branch->getCondition(), outcome);
     if (!guard) continue;
     const auto idle = [&](const BasicBlock* block) { return narrower.isIdle(*block); };
     if (!idle(&region.getEntryBlock()) || !all_of(depth_first(branch->getSuccessor(outcome ? 1 : 0)), idle)) {
       remarks.missed(kPass, branch, "work-items that fail this test still have something to write");
-      return nullptr;
+      return {};
     }
     remarks.applied(kPass, branch, "only the work-items that pass this test are run");
-    return &narrower.emit(*guard);
+    return {&narrower.emit(*guard), guard->passesOnlyFirst()};
   }
-  return nullptr;
+  return {};
 }
 
 }  // namespace plumbcl::compiler

@@ -11,6 +11,7 @@
 
 #include "compiler/primitives.h"
 #include "compiler/simplify/linear_form.h"
+#include "compiler/simplify/respell.h"
 #include "kernel-lib/abi/launch.h"
 
 using namespace llvm;
@@ -284,6 +285,7 @@ std::optional<SmallVector<Instruction*>> findAllAccesses(Value& root) {
 }
 
 void rootAddresses(Function& function) {
+  respellIndices(function);
   SmallVector<Use*> pointers;
   for (Instruction& instruction : instructions(function)) {
     if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) widenIndices(*address);

@@ -11,6 +11,7 @@
 #include "compiler/analysis/waiting.h"
 #include "compiler/ir_utilities.h"
 #include "compiler/primitives.h"
+#include "compiler/simplify/unrotate.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -227,11 +228,23 @@ bool hasLargeArray(Function& kernel) {
   });
 }
 
+void unrotateLoopsOverIds(Function& kernel, LlvmPasses& passes) {
+  bool changed = false;
+  for (Loop* loop : LoopInfo(DominatorTree(kernel))) {
+    const auto startsAtId = [&](const PHINode& phi) {
+      return followsId(phi.getIncomingValueForBlock(loop->getLoopPreheader()), *loop);
+    };
+    if (loop->isLoopSimplifyForm() && any_of(loop->getHeader()->phis(), startsAtId)) changed |= unrotate(*loop);
+  }
+  if (changed) passes.run(kernel, "early-cse,loop-simplify");
+}
+
 }  // namespace
 
 bool interchangeGridLoops(Function& kernel, const protocol::Facts& facts, LlvmPasses& passes, Remarks& remarks) {
   const bool has_short_rows = facts.local_size[0] != 0 && facts.local_size[0] < kShortestRow;
   if (!remarks.enabled(kPass) || has_short_rows || hasLargeArray(kernel) || findWait(kernel) != nullptr) return false;
+  unrotateLoopsOverIds(kernel, passes);
   bool changed = false;
   passes.withLoops(kernel, [&](LoopInfo& loops, ScalarEvolution&) {
     SmallVector<GridLoop> found;

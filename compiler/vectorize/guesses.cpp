@@ -124,10 +124,18 @@ Guess checkAgreement(LaneBuilder& builder, Instruction& instruction) {
   return {builder.CreateNot(builder.any(strays)), {.base = first}};
 }
 
+Guess checkChoice(LaneBuilder& builder, SelectInst& choice) {
+  const bool takes_first = likelyChoice(choice, builder.shapes) == choice.getTrueValue();
+  Value* condition = builder.baseOf(choice.getCondition());
+  return {takes_first ? condition : builder.CreateNot(condition),
+          builder.lanesOf(takes_first ? choice.getTrueValue() : choice.getFalseValue())};
+}
+
 }  // namespace
 
 Guess widenGuess(LaneBuilder& builder, Instruction& instruction) {
   if (guessesAgreement(instruction, builder.shapes)) return checkAgreement(builder, instruction);
+  if (auto* choice = dyn_cast<SelectInst>(&instruction)) return checkChoice(builder, *choice);
   return GuessEmitter(builder, instruction).emit();
 }
 

@@ -54,7 +54,9 @@ class RegionCompiler {
       fixed_width_ = std::min<unsigned>(std::bit_floor(context_.spec.tuning.width), kPlumbItemGranule);
       code_.spans_rows = layout_.row_length < kNarrowest && layout_.row_length != layout_.items;
       if (!code_.spans_rows && !layout_.fused && !layout_.has_gaps) {
-        code_.active_items = findActiveItems(region_, context_.signature, layout_.dimension, remarks_);
+        const ActiveItems active = findActiveItems(region_, context_.signature, layout_.dimension, remarks_);
+        code_.active_items = active.count;
+        if (active.only_first) return scalar(start_, "only the first work-item has anything to do");
       }
       if (const Instruction* wait = findWait(region_)) return scalar(wait, "a loop may wait for another work-item");
       if (fixed_width_ == 1 || !remarks_.enabled(kPass)) return scalar(start_, "vectors are switched off");
@@ -147,21 +149,23 @@ class RegionCompiler {
   Function& prepare(unsigned width) {
     Function& source = cloneFunction(region_, region_.getName() + ".lanes");
     if (any_of(instructions(source), [](const Instruction& value) { return value.getType()->isVectorTy(); })) {
-      context_.passes.run(source, "scalarizer,early-cse,instcombine<no-verify-fixpoint>");
+      context_.passes.run(source, "scalarizer,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
     }
+    std::optional<Shapes> shapes;
     const auto normalise = [&] {
       rootAddresses(source);
       context_.passes.run(source, "early-cse,adce");
       prepareForScheduling(source, context_.passes);
+      shapes.emplace(source, parameterShapes(width), optionsFor(width, true));
     };
     normalise();
-    if (!LoopInfo(DominatorTree(source)).empty()) {
-      if (countTrips(source, analyse(source, width, true), context_.passes, remarks_)) normalise();
-      if (splitCrowdedLoops(analyse(source, width, true), context_.unit, remarks_)) normalise();
-      walks_rows_ = unrollRowWalks(source, analyse(source, width, true), context_.passes, remarks_);
+    if (!shapes->schedule().loops().empty()) {
+      if (countTrips(source, *shapes, context_.passes, remarks_)) normalise();
+      if (splitCrowdedLoops(*shapes, context_.unit, remarks_)) normalise();
+      walks_rows_ = unrollRowWalks(source, *shapes, context_.passes, remarks_);
       if (walks_rows_) normalise();
     }
-    bundleAccesses(source, analyse(source, width, true), remarks_);
+    bundleAccesses(source, *shapes, remarks_);
     context_.passes.run(source, "instsimplify,dce,lcssa");
     return source;
   }
@@ -179,10 +183,16 @@ class RegionCompiler {
     return Shape::affine(1, starts_aligned ? std::min<unsigned>(aligned, std::countr_zero(local_size)) : 0);
   }
 
+  SmallVector<Shape> parameterShapes(unsigned width) const {
+    return to_vector(map_range(context_.signature.inputs, [&](const Input& input) { return shapeOf(input, width); }));
+  }
+
+  Shapes::Options optionsFor(unsigned width, bool speculate) const {
+    return {width, speculate && remarks_.enabled("speculate")};
+  }
+
   Shapes analyse(Function& source, unsigned width, bool speculate) const {
-    const auto parameters =
-        map_to_vector(context_.signature.inputs, [&](const Input& input) { return shapeOf(input, width); });
-    return Shapes(source, parameters, {width, speculate && remarks_.enabled("speculate")});
+    return {source, parameterShapes(width), optionsFor(width, speculate)};
   }
 
   RegionCode::Version widen(Function& source, unsigned width, bool speculate, WideningOptions options) {

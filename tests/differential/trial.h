@@ -12,10 +12,11 @@ namespace plumbcl::differential {
 
 // Each by the name in its remarks.
 inline const std::vector<std::string> kTransformations = {
-    "vectorize",     "interleave",         "speculate",       "tile-rows",        "fuse-groups",    "swap-dimensions",
-    "walk-columns",  "global-ids",         "narrow-regions",  "separate-buffers", "unroll-private", "unroll-short",
-    "prefetch",      "interleave-private", "bundle-accesses", "unroll-rows",      "local-atomics",  "tally-atomics",
-    "parallel-loop", "interchange",        "count-trips",     "split-loops",      "specialise"};
+    "vectorize",       "interleave",    "speculate",     "tile-rows",          "fuse-groups",
+    "swap-dimensions", "walk-columns",  "global-ids",    "narrow-regions",     "separate-buffers",
+    "unroll-private",  "unroll-short",  "prefetch",      "interleave-private", "bundle-accesses",
+    "unroll-rows",     "local-atomics", "tally-atomics", "parallel-loop",      "interchange",
+    "count-trips",     "split-loops",   "specialise",    "volatile-constants"};
 
 struct Trial {
   // Build options that choose the variant.

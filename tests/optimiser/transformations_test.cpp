@@ -83,6 +83,17 @@ INSTANTIATE_TEST_SUITE_P(
         Example{"GridStrideWithAWideCounter", "interchange",
                 "for (size_t i = get_global_id(0) + 5; i <= 9 * n - 70; i += get_global_size(0)) out[i] = in[i] + g;",
                 71},
+        Example{"RotatedGridStride", "interchange",
+                "int sum = 1, i = g; if (i < 3 * n - 37) do { sum = 3 * sum + in[i]; i += n; } while (i < 3 * n - 37); "
+                "out[g] = sum + i;",
+                71},
+        Example{
+            "RotatedGridStrideThatSomeSkip", "interchange",
+            "int sum = 1, i = g, end = n - 9; if (i < end) do { sum += in[i]; i += n; } while (i < end); out[g] = sum;",
+            71},
+        Example{"VolatileIndex", "volatile-constants", "volatile int i = g; out[i] = in[i];"},
+        Example{"OnlyTheFirst", "narrow-regions",
+                "if (l == 0) for (int i = 0; i < in[0] % 9 + 2; ++i) out[g + i] = in[i];"},
         Example{"ManySums", "split-loops",
                 "int16 a = g, b = 1, c = 2; for (int i = 0; i < 5 + in[0] % 9; ++i) { a = 3 * a + in[i * n + g] * "
                 "(int16)(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16); b = b * b + a.s0 + vload16(i, in); c "
@@ -122,25 +133,26 @@ TEST_P(HoldsBack, AndKeepsTheResult) {
 
 INSTANTIATE_TEST_SUITE_P(
     Transformation, HoldsBack,
-    testing::Values(Example{"GuardAfterAWrite", "speculate", "out[g] += 1; if (g < in[0] % 100) out[n + g] = 2;"},
-                    Example{"BoundaryThatALoopSweeps", "speculate",
-                            "int sum = 0; for (int i = 0; i < n; ++i) if (i != g) sum += in[i]; out[g] = sum;"},
-                    Example{"DivisorThatALoopSweeps", "speculate",
-                            "int count = 0; for (int d = 1; d < in[0] % 50; ++d) count += g % d; out[g] = count;"},
-                    Example{"TriangularLoop", "count-trips",
-                            "int sum = 0; for (int i = g; i < n; ++i) sum += in[i]; out[g] = sum;"},
-                    Example{"GridLoopWithABreak", "interchange",
-                            "for (int i = g; i < 9 * n; i += n) { if (in[i] < 100) break; out[i] = 1; }"},
-                    Example{"GridLoopThatSomeSkip", "interchange",
-                            "if (in[g] > 500) for (int i = g; i < 9 * n; i += n) out[i] = 1;"},
-                    Example{"LocalId", "fuse-groups", "out[g] = l;"},
-                    Example{"BothSidesWrite", "narrow-regions", "if (l < 5) out[g] = in[g]; else out[n + g] = 1;"},
-                    Example{"ResultIsUsed", "tally-atomics", "if (atomic_inc(&out[g]) != 0) atomic_inc(&out[g]);"},
-                    Example{"MixedOperations", "tally-atomics", "atomic_add(&out[g], 5); atomic_min(&out[g], 3);"},
-                    Example{"BufferIsAlsoWritten", "tally-atomics", "atomic_add(&out[g], 5); out[g] *= 2;"},
-                    Example{
-                        "RetryLoop", "vectorize",
-                        "int seen; do seen = out[0]; while (atomic_cmpxchg(&out[0], seen, seen + in[g]) != seen);"}),
+    testing::Values(
+        Example{"GuardAfterAWrite", "speculate", "out[g] += 1; if (g < in[0] % 100) out[n + g] = 2;"},
+        Example{"BoundaryThatALoopSweeps", "speculate",
+                "int sum = 0; for (int i = 0; i < n; ++i) if (i != g) sum += in[i]; out[g] = sum;"},
+        Example{"DivisorThatALoopSweeps", "speculate",
+                "int count = 0; for (int d = 1; d < in[0] % 50; ++d) count += g % d; out[g] = count;"},
+        Example{"TriangularLoop", "count-trips",
+                "int sum = 0; for (int i = g; i < n; ++i) sum += in[i]; out[g] = sum;"},
+        Example{"GridLoopWithABreak", "interchange",
+                "for (int i = g; i < 9 * n; i += n) { if (in[i] < 100) break; out[i] = 1; }"},
+        Example{"GridLoopThatSomeSkip", "interchange",
+                "if (in[g] > 500) for (int i = g; i < 9 * n; i += n) out[i] = 1;"},
+        Example{"VolatileCounter", "volatile-constants", "volatile int i = 0; while (i < 9) ++i; out[g] = i;"},
+        Example{"LocalId", "fuse-groups", "out[g] = l;"},
+        Example{"BothSidesWrite", "narrow-regions", "if (l < 5) out[g] = in[g]; else out[n + g] = 1;"},
+        Example{"ResultIsUsed", "tally-atomics", "if (atomic_inc(&out[g]) != 0) atomic_inc(&out[g]);"},
+        Example{"MixedOperations", "tally-atomics", "atomic_add(&out[g], 5); atomic_min(&out[g], 3);"},
+        Example{"BufferIsAlsoWritten", "tally-atomics", "atomic_add(&out[g], 5); out[g] *= 2;"},
+        Example{"RetryLoop", "vectorize",
+                "int seen; do seen = out[0]; while (atomic_cmpxchg(&out[0], seen, seen + in[g]) != seen);"}),
     testing::PrintToStringParamName());
 
 TEST(TileRows, SharesTheLoadsOfAMatrixProduct) {

@@ -194,10 +194,26 @@ std::string Generator::registerTile() {
 std::string Generator::gridSum() {
   const Place buffer = strided_buffers_.front();
   const std::string start = random_.pick({"gid", "gid", "gid + small", "(int)gid - small"});
+  // The second is the first as an optimiser leaves it.
+  const char* loop = random_.pick({"for ($1 $0 = $2; $0 $3 $4; $0 += total) $5\n",
+                                   "{ $1 $0 = $2; if ($0 $3 $4) do { $5 $0 += total; } while ($0 $3 $4); }\n"});
+  const std::string counter = fresh("i");
+  const std::string step = fill("hash = hash * 31 + (int)$0[$1 + $2]$3;",
+                                {buffer.pattern, counter, kMaxSmall, buffer.type.isVector() ? ".s0" : ""});
+  return fill(loop, {counter, random_.pick({"int", "long", "size_t"}), start, random_.pick({"<", "<="}),
+                     random_.pick({"3 * n", "n", "5 * (int)total"}), step});
+}
+
+// A row times a column, so that the rows of a group share loads.
+std::string Generator::matrixProduct() {
+  const Place buffer = strided_buffers_.front();
+  const std::string part = buffer.type.isVector() ? ".s0" : "";
   return fill(
-      "for ($1 $0 = $2; $0 $3 $4; $0 += total) hash = hash * 31 + (int)$5[$0 + $6]$7;\n",
-      {fresh("i"), random_.pick({"int", "long", "size_t"}), start, random_.pick({"<", "<="}),
-       random_.pick({"3 * n", "n", "5 * (int)total"}), buffer.pattern, kMaxSmall, buffer.type.isVector() ? ".s0" : ""});
+      "{\nconst int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);\n"
+      "uint sum = 0;\nfor (int k = 0; k < small; ++k)\n"
+      "sum = 3 * sum + (uint)$0[y * small + k]$1 * (uint)$0[k * (int)get_global_size(0) + x]$1;\n"
+      "$2leaders[2048 + gid] += sum;\n}\n",
+      {buffer.pattern, part, random_.pick({"", "if (gid < n) ", "if (x < n && y < small) "})});
 }
 
 std::string Generator::gotos() {

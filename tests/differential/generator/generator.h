@@ -172,6 +172,7 @@ class Generator {
   std::string update();
   std::string declareVariable();
   std::string declareInduction();
+
   std::string declareArray();
   std::string declareUnion();
   std::string declareRecord();
@@ -191,6 +192,7 @@ class Generator {
   std::string strideLoop();
   std::string registerTile();
   std::string gridSum();
+  std::string matrixProduct();
   std::string gotos();
   std::string jump();
 

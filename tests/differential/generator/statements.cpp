@@ -55,6 +55,7 @@ std::string Generator::statement() {
       {&Generator::strideLoop, 2, loops},
       {&Generator::registerTile, 1, loops && declares},
       {&Generator::gridSum, 3, scope_.nesting == 0 && declares},
+      {&Generator::matrixProduct, tiny_ ? 60 : 2, scope_.nesting == 0 && kernel_.dimensions > 1},
       {&Generator::gotos, 1, loops},
       {&Generator::jump, scope_.loops > 0 ? 9 : 2, !scope_.jumps.empty()},
       {&Generator::barrier, 8, meets},
@@ -140,7 +141,7 @@ std::string Generator::update() { return expand(random_.pick(scope_.updates), {k
 std::string Generator::declareVariable() {
   const Want want = anyWant(anyType(), random_.percent(30));
   const std::string name = fresh("v");
-  const bool is_volatile = random_.percent(2);
+  const bool is_volatile = random_.percent(4);
   const std::string text = expand(fill("$0$T $1 = $o;\n", {is_volatile ? "volatile " : "", name}), want);
   scope_.places.push_back({.type = want.type,
                            .pattern = name,
