@@ -25,6 +25,7 @@
 #include "compiler/simplify/rounded_range.h"
 #include "compiler/simplify/unroll.h"
 #include "compiler/simplify/volatile_constants.h"
+#include "compiler/vectorize/memory.h"
 
 using namespace llvm;
 
@@ -43,9 +44,6 @@ constexpr StringLiteral kCleanRegion =
 constexpr StringLiteral kCleanEntry =
     "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),instcombine<no-verify-fixpoint>,"
     "early-cse<memssa>,simplifycfg,adce";
-// For regions that run one work-item at a time.
-constexpr StringLiteral kVectorizeScalarCode =
-    "loop-vectorize,slp-vectorizer,instcombine<no-verify-fixpoint>,simplifycfg";
 
 void verifyAfter(StringRef stage, const Module& module, const protocol::Tuning& tuning) {
   if (tuning.check_shapes && verifyModule(module, &errs())) reportFatalInternalError("invalid code after " + stage);
@@ -108,8 +106,13 @@ void finishEntry(Function& entry, DISubprogram* lines, bool has_scalar_regions, 
   passes.run(module, "globaldce,always-inline,globaldce");
   lowerLocalAtomics(entry, remarks);
   entry.setSubprogram(lines);
+  pinMaskedLoads(entry);
   passes.run(entry, kCleanEntry);
-  if (has_scalar_regions) passes.run(entry, kVectorizeScalarCode);
+  if (has_scalar_regions) {
+    passes.run(entry, "loop-vectorize,slp-vectorizer");
+    pinMaskedLoads(entry);
+    passes.run(entry, "instcombine<no-verify-fixpoint>,simplifycfg");
+  }
   splitMasks(entry, unit);
   passes.run(entry, "dce");
 }
@@ -148,7 +151,8 @@ protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo
   for (const Region& region : regions.list) passes.run(*region.function, kCleanRegion);
 
   GroupLayout layout = chooseGroupLayout(regions, signature, info, spec.facts, remarks);
-  if (layout.fused) orientFusedGroups(layout, *regions.list.front().function, signature, unit, passes, remarks);
+  if (layout.fused && !variant.may_wait)
+    orientFusedGroups(layout, *regions.list.front().function, signature, unit, passes, remarks);
   const RegionContext context{signature, layout, spec, info.sub_group_size, unit, passes, remarks};
   const auto code =
       map_to_vector(regions.list, [&](const Region& region) { return buildRegionCode(*region.function, context); });

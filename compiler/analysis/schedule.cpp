@@ -20,13 +20,13 @@ bool isUnlikely(const BasicBlock& block) {
   return 100 * taken < other;
 }
 
+}  // namespace
+
 bool isIrreducible(Function& function) {
   const DominatorTree dominators(function);
   ReversePostOrderTraversal<const Function*> forward(&function);
   return containsIrreducibleCFG<const BasicBlock*>(forward, LoopInfo(dominators));
 }
-
-}  // namespace
 
 void prepareForScheduling(Function& function, LlvmPasses& passes) {
   passes.run(function, "lower-switch,unreachableblockelim");

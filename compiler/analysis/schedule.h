@@ -21,6 +21,9 @@
 
 namespace plumbcl::compiler {
 
+// Whether it has a cycle with two entries, which LoopInfo does not see.
+bool isIrreducible(llvm::Function& function);
+
 // Puts a function in the form that Schedule needs: no switch, reducible, loops simplified and closed, and each latch
 // an unconditional branch.
 void prepareForScheduling(llvm::Function& function, LlvmPasses& passes);

@@ -262,8 +262,14 @@ Use* accessedPointer(Instruction& instruction) {
 }
 
 bool followsUnknownPointer(Instruction& instruction) {
+  const auto isUnknown = [](const Value* value) {
+    return value->getType()->isPointerTy() &&
+           !isa<Argument, GlobalVariable, ConstantPointerNull>(getUnderlyingObject(value, /*MaxLookup=*/0));
+  };
+  if (auto* call = dyn_cast<CallInst>(&instruction))
+    return call->mayReadOrWriteMemory() && !call->isLifetimeStartOrEnd() && any_of(call->args(), isUnknown);
   const Use* pointer = accessedPointer(instruction);
-  return pointer != nullptr && !isa<Argument, GlobalVariable>(getUnderlyingObject(*pointer, /*MaxLookup=*/0));
+  return pointer != nullptr && isUnknown(*pointer);
 }
 
 std::optional<SmallVector<Instruction*>> findAllAccesses(Value& root) {

@@ -8,6 +8,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/analysis/schedule.h"
 #include "compiler/analysis/waiting.h"
 #include "compiler/ir_utilities.h"
 #include "compiler/primitives.h"
@@ -243,7 +244,9 @@ void unrotateLoopsOverIds(Function& kernel, LlvmPasses& passes) {
 
 bool interchangeGridLoops(Function& kernel, const protocol::Facts& facts, LlvmPasses& passes, Remarks& remarks) {
   const bool has_short_rows = facts.local_size[0] != 0 && facts.local_size[0] < kShortestRow;
-  if (!remarks.enabled(kPass) || has_short_rows || hasLargeArray(kernel) || findWait(kernel) != nullptr) return false;
+  if (!remarks.enabled(kPass) || has_short_rows || hasLargeArray(kernel) || findWait(kernel) != nullptr ||
+      isIrreducible(kernel))
+    return false;
   unrotateLoopsOverIds(kernel, passes);
   bool changed = false;
   passes.withLoops(kernel, [&](LoopInfo& loops, ScalarEvolution&) {

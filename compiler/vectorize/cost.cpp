@@ -47,7 +47,8 @@ double accessCost(Instruction& access, const Shapes& shapes, double registers) {
       transposesWell(type) ? std::ceil(type->getPrimitiveSizeInBits() / 128.0) * 2 : componentTypes(type).size();
   switch (patternOf(access, shapes)) {
     case AccessPattern::Same:
-    case AccessPattern::Consecutive: return registers;
+    case AccessPattern::Consecutive:
+    case AccessPattern::Packed: return registers;
     case AccessPattern::Reversed:
     case AccessPattern::Interleaved: return 4 * registers;
     case AccessPattern::Strided: return 1.25 * pieces * shapes.width();

@@ -1,9 +1,12 @@
 #include "compiler/vectorize/memory.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/primitives.h"
 #include "compiler/simplify/addresses.h"
+#include "compiler/vectorize/packing.h"
 #include "compiler/vectorize/transpose.h"
 
 using namespace llvm;
@@ -55,6 +58,7 @@ class Access {
       case AccessPattern::Same: return storeOnce();
       case AccessPattern::Consecutive: return consecutive(builder_.baseOf(pointer_));
       case AccessPattern::Reversed: return builder_.ifAllActive([&] { return reversed(); }, anyhow);
+      case AccessPattern::Packed: return packed();
       case AccessPattern::Interleaved:
         return builder_.ifAllActive(
             [&] {
@@ -127,6 +131,15 @@ class Access {
     Value* first = builder_.affineAt(builder_.lanesOf(pointer_), builder_.getInt32(builder_.width - 1));
     if (isLoad()) return {builder_.CreateVectorReverse(load(builder_.wide(element_), first))};
     return store(builder_.CreateVectorReverse(stored_.front()), first);
+  }
+
+  Values packed() {
+    Values loaded;
+    for (unsigned part = 0; part < count_; ++part) {
+      Value* address = advance(builder_.baseOf(pointer_), part * builder_.width * element_bytes_);
+      append_range(loaded, isLoad() ? Values{load(builder_.wide(element_), address)} : store(stored_[part], address));
+    }
+    return loaded;
   }
 
   // `stride` counts elements.
@@ -268,6 +281,7 @@ AccessPattern patternOf(Instruction& access, const Shapes& shapes) {
   Value* pointer = getLoadStorePointerOperand(&access);
   const Shape shape = shapes.of(pointer);
   if (shape.isUniform()) return AccessPattern::Same;
+  if (isPacked(access)) return AccessPattern::Packed;
   if (shape.isVarying()) {
     const auto rooted = matchRootedAddress(*pointer, access.getDataLayout());
     const bool has_stride = rooted && shapes.of(rooted->root).isUniform() && shapes.of(rooted->index).isAffine();
@@ -285,5 +299,13 @@ AccessPattern patternOf(Instruction& access, const Shapes& shapes) {
 }
 
 Values widenAccess(LaneBuilder& builder, Instruction& access) { return Access(builder, access).emit(); }
+
+void pinMaskedLoads(Function& function) {
+  for (Instruction& load : make_early_inc_range(instructions(function))) {
+    if (!isa<IntrinsicInst>(load) || cast<IntrinsicInst>(load).getIntrinsicID() != Intrinsic::masked_load) continue;
+    auto* pinned = new FreezeInst(&load, "", std::next(load.getIterator()));
+    load.replaceUsesWithIf(pinned, [&](const Use& use) { return use.getUser() != pinned; });
+  }
+}
 
 }  // namespace plumbcl::compiler

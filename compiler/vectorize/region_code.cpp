@@ -14,6 +14,7 @@
 #include "compiler/vectorize/fission.h"
 #include "compiler/vectorize/interleave.h"
 #include "compiler/vectorize/linearize.h"
+#include "compiler/vectorize/packing.h"
 #include "compiler/vectorize/prefetch.h"
 #include "compiler/vectorize/row_tiles.h"
 #include "compiler/vectorize/row_walks.h"
@@ -85,6 +86,7 @@ class RegionCompiler {
     unsigned wide = fixed_width_;
     {
       const Shapes shapes = analyse(source, narrow, true);
+      markPackedAccesses(shapes, remarks_);
       const double cost = vectorCost(shapes, context_.unit, remarks_);
       // An unrolled loop has more work to an iteration, so its cost does not compare.
       if (wide == 0 && !walks_rows_ && cost > scalarCost(region_, context_.unit)) {
@@ -93,7 +95,9 @@ class RegionCompiler {
       if (wide == 0) {
         const Interleave chosen = interleave(shapes, narrow);
         wide = narrow * chosen.vectors;
-        if (tryTile(source, shapes, std::min(wide, 2 * narrow))) wide = code_.tile.width;
+        const unsigned usual = std::min(wide, 2 * narrow);
+        if (tryTile(source, shapes, chooseTileRows(shapes, context_.unit, usual) > 1 ? usual : narrow))
+          wide = code_.tile.width;
         narrow = std::min({narrow * chosen.for_free, wide, RegionCode::kWidestPartial});
       }
     }
@@ -202,6 +206,7 @@ class RegionCompiler {
         remarks_.applied("speculate", &instruction, "vectors that lie wholly on one side of this edge run without it");
       }
     }
+    options.masked ? unmarkPackedAccesses(source) : markPackedAccesses(shapes, remarks_);
     options.check = context_.spec.tuning.check_shapes;
     if (!options.for_tile) options.prefetch_ahead = choosePrefetchDistance(shapes, layout_, remarks_);
     return {&widenRegion(source, shapes, context_.unit, options), width, options.masked, shapes.speculates()};

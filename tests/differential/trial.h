@@ -16,7 +16,7 @@ inline const std::vector<std::string> kTransformations = {
     "swap-dimensions", "walk-columns",  "global-ids",    "narrow-regions",     "separate-buffers",
     "unroll-private",  "unroll-short",  "prefetch",      "interleave-private", "bundle-accesses",
     "unroll-rows",     "local-atomics", "tally-atomics", "parallel-loop",      "interchange",
-    "count-trips",     "split-loops",   "specialise",    "volatile-constants"};
+    "count-trips",     "split-loops",   "specialise",    "volatile-constants", "pack-vectors"};
 
 struct Trial {
   // Build options that choose the variant.

@@ -58,6 +58,20 @@ TEST(TileRows, KeepsWhatOneRowStoresUnderAnothersInactiveLanes) {
   }
 }
 
+TEST(MaskedLoads, StayAheadOfLaterStores) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      const int g = get_global_id(0), n = get_global_size(0);
+      const int before = out[n + g];
+      out[(in[g] >= 0) * n + g] = 7;
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      out[2 * n + g] = before;
+    })",
+                          "", 3);
+  const std::vector<cl_int> output = kernel.runOptimized({.global = 66, .local = 33}).output;
+  EXPECT_EQ(std::vector(output.begin() + 2 * 66, output.end()), std::vector<cl_int>(66, 0));
+}
+
 TEST(Pointers, MayBeComparedAndSubtracted) {
   expectSameEverywhere(R"(
     global const int* row = in + in[0] % 5;

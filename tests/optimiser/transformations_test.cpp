@@ -91,6 +91,10 @@ INSTANTIATE_TEST_SUITE_P(
             "RotatedGridStrideThatSomeSkip", "interchange",
             "int sum = 1, i = g, end = n - 9; if (i < end) do { sum += in[i]; i += n; } while (i < end); out[g] = sum;",
             71},
+        Example{"Int4", "pack-vectors",
+                "int4 sum = 1; for (int i = 0; i < 2 + in[0] % 2; ++i) sum = sum * in[i] + vload4(i * n + g, in); "
+                "vstore4(max(sum, 7), g, out);"},
+        Example{"ThreeInARow", "pack-vectors", "for (int i = 0; i < 3; ++i) out[3 * g + i] = in[3 * g + i] / 7;"},
         Example{"VolatileIndex", "volatile-constants", "volatile int i = g; out[i] = in[i];"},
         Example{"OnlyTheFirst", "narrow-regions",
                 "if (l == 0) for (int i = 0; i < in[0] % 9 + 2; ++i) out[g + i] = in[i];"},
@@ -145,6 +149,28 @@ INSTANTIATE_TEST_SUITE_P(
                 "for (int i = g; i < 9 * n; i += n) { if (in[i] < 100) break; out[i] = 1; }"},
         Example{"GridLoopThatSomeSkip", "interchange",
                 "if (in[g] > 500) for (int i = g; i < 9 * n; i += n) out[i] = 1;"},
+        Example{"GridLoopInACycleWithTwoEntries", "interchange", R"(
+          local int t[64];
+          int sum = 0, rounds = 1 + l % 2;
+          if (in[0] < 0) goto second;
+          first: sum += 1;
+          second: for (int i = g; i < 4 * n; i += n) sum += in[i];
+          if (--rounds > 0) goto first;
+          t[l] = sum;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          out[g] = t[63 - l];)"},
+        Example{"CopyThroughALoadedPointer", "separate-buffers", R"(
+          global ulong* table = (global ulong*)(out + 2 * n);
+          table[g] = (ulong)out;
+          barrier(CLK_GLOBAL_MEM_FENCE);
+          __builtin_memmove((global int*)table[g] + g, in + g, 4 + (in[0] < 0));
+          table[g] = 0;)"},
+        Example{"Swizzle", "pack-vectors", "vstore4(vload4(g, in).yxzw + 1, g, out);"},
+        Example{"ScaleOfItsOwn", "pack-vectors", "vstore4(vload4(g, in) * g, g, out);"},
+        Example{"DifferentScales", "pack-vectors", "vstore4(vload4(g, in) * (int4)(3, 5, 7, 9), g, out);"},
+        Example{"ComponentIsUsedAlone", "pack-vectors",
+                "int4 v = vload4(g, in) * 3; vstore4(v, g, out); out[4 * n + g] = v.y;"},
+        Example{"VectorsOfSomeWorkItems", "pack-vectors", "if (in[g] > 500) vstore4(vload4(g, in) + 1, g, out);"},
         Example{"VolatileCounter", "volatile-constants", "volatile int i = 0; while (i < 9) ++i; out[g] = i;"},
         Example{"LocalId", "fuse-groups", "out[g] = l;"},
         Example{"BothSidesWrite", "narrow-regions", "if (l < 5) out[g] = in[g]; else out[n + g] = 1;"},
@@ -154,6 +180,37 @@ INSTANTIATE_TEST_SUITE_P(
         Example{"RetryLoop", "vectorize",
                 "int seen; do seen = out[0]; while (atomic_cmpxchg(&out[0], seen, seen + in[g]) != seen);"}),
     testing::PrintToStringParamName());
+
+TEST(RoundedRange, RemovesOnlyTheLoopsOwnStep) {
+  const std::string name = "_ZTSN4sycl3_V16detail18RoundedRangeKernelIiEE";
+  const auto run = [&](const std::string& options) {
+    const Program program("kernel void " + name + R"((global int* out, ulong end) {
+      for (size_t i = get_global_id(0); i < end; i += get_global_size(0)) out[i] = VALUE;
+    })",
+                          options);
+    const Buffer<cl_int> out(64);
+    const bool applied = program.kernel(name).run({.global = 64}, out, cl_ulong{50}).applied("rounded-range");
+    const std::vector<cl_int> values = out.read();
+    return std::tuple(applied, values[49], values[50]);
+  };
+  EXPECT_EQ(run("-DVALUE=i"), std::tuple(true, 49, 0));
+  EXPECT_EQ(run("-DVALUE=i" + without("rounded-range")), std::tuple(false, 49, 0));
+  EXPECT_EQ(run("-DVALUE=i+get_global_size(0)"), std::tuple(false, 49 + 64, 0));
+}
+
+TEST(WalkColumns, KeepsTheOrderOfWorkItemsThatWait) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      const int x = get_global_id(0), y = get_global_id(1), id = 8 * y + x;
+      int tries = 0;
+      if (id > 0) while (atomic_add(&out[id - 1], 0) == 0 && ++tries < 1000);
+      out[64 + 8 * x + y] = in[id] + tries;
+      atomic_xchg(&out[id], 1);
+    })",
+                          "", 2);
+  const Shape shape{{8, 8}, {8, 8}};
+  EXPECT_EQ(kernel.runOptimized(shape).output, kernel.runReference(shape).output);
+}
 
 TEST(TileRows, SharesTheLoadsOfAMatrixProduct) {
   const TestKernel kernel(R"(

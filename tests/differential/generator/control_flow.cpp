@@ -201,7 +201,8 @@ std::string Generator::gridSum() {
   const std::string step = fill("hash = hash * 31 + (int)$0[$1 + $2]$3;",
                                 {buffer.pattern, counter, kMaxSmall, buffer.type.isVector() ? ".s0" : ""});
   return fill(loop, {counter, random_.pick({"int", "long", "size_t"}), start, random_.pick({"<", "<="}),
-                     random_.pick({"3 * n", "n", "5 * (int)total"}), step});
+                     random_.pick({"3 * n", "n", "5 * (int)total"}), step}) +
+         "leaders[3584 + gid] ^= hash;\n";
 }
 
 // A row times a column, so that the rows of a group share loads.
@@ -212,8 +213,19 @@ std::string Generator::matrixProduct() {
       "{\nconst int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);\n"
       "uint sum = 0;\nfor (int k = 0; k < small; ++k)\n"
       "sum = 3 * sum + (uint)$0[y * small + k]$1 * (uint)$0[k * (int)get_global_size(0) + x]$1;\n"
-      "$2leaders[2048 + gid] += sum;\n}\n",
+      "$2leaders[3584 + gid] += sum;\n}\n",
       {buffer.pattern, part, random_.pick({"", "if (gid < n) ", "if (x < n && y < small) "})});
+}
+
+// The same arithmetic on every component of adjacent vectors.
+std::string Generator::vectorStream() {
+  // One length for the whole kernel, or work-items would share elements.
+  const int lanes = 2 + kernel_.dimensions % 2;
+  return fill(
+      "{\nint$0 v = vload$0(gid, leaders + 2048);\n"
+      "for (int k = 0; k < small; ++k) v = $1;\n$2vstore$0(v, gid, leaders + 2048);\n}\n",
+      {lanes, random_.pick({"v * 3 + k", "max(v / 5, n) - v", "v ^ v.s0", "v + (int)lid", "v < k ? -v : v >> 1"}),
+       random_.pick({"", "", "if (gid < n) ", "hash += v.s1;\n"})});
 }
 
 std::string Generator::gotos() {

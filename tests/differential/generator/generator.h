@@ -193,6 +193,7 @@ class Generator {
   std::string registerTile();
   std::string gridSum();
   std::string matrixProduct();
+  std::string vectorStream();
   std::string gotos();
   std::string jump();
 

@@ -30,7 +30,7 @@ std::string enqueuedSize(const GeneratedKernel& kernel) {
 }  // namespace
 
 void Generator::chooseCharacter() {
-  tiny_ = random_.percent(20);
+  tiny_ = random_.percent(30);
   statements_left_ = tiny_ ? random_.between(1, 4) : random_.pick({5, 8, 12, 12, 20, 20, 30, 30, 50, 80});
   expression_depth_ = random_.pick({0, 1, 1, 2, 2});
   has_barriers_ = !tiny_ && random_.percent(50);

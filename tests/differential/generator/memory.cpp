@@ -28,7 +28,9 @@ constexpr Rule kGuardedReads[] = {
     {1, "((uint)$I < $1 ? $0[$I] : $l)"},        {2, "(gid < n ? $0[$1 - n + gid] : $l)"},
     {2, "(gid >= $K ? $0[(int)gid - $K] : $l)"}, {1, "(gid < total - 1 ? $0[$1 + 1 - total + gid] : $l)"},
     {1, "(lid > 0 ? $0[(uint)lid - 1] : $l)"},   {1, "(gid < n ? $0[($1 - 1) - (n - 1 - (int)gid) * $k] : $l)"},
-    {1, "(gid >= total ? $0[huge] : $l)"},
+    {1, "(gid >= total ? $0[huge] : $l)"},       {1, "$0[gid == n ? 0 : gid]"},
+    {1, "$0[gid > $K ? gid - $K : 0]"},          {1, "$0[abs((int)gid - n)]"},
+    {1, "$0[gid >= n ? 2 * total - gid : gid]"}, {1, "$0[(int)gid / n + (int)gid % n]"},
 };
 
 constexpr size_t bufferBytes(size_t element_bytes) { return element_bytes * kBufferElements; }
