@@ -33,8 +33,9 @@ typedef cl_int(CL_API_CALL* clGetKernelArgLayoutPLUMBCL_fn)(cl_kernel kernel, cl
 
 /* Says who last wrote the byte at `offset` of a buffer or image in the launch that last finished on the debug device
  * with the race check on. The JSON object has `kernel`, `file`, `line`, `column`, `atomic` (true for an atomic
- * operation), and `global_id`, `local_id` and `group_id` with three numbers each. Returns CL_INVALID_OPERATION when
- * that launch did not write the byte, or there has been none. */
+ * operation), `type` (of the scalar, such as "float" or "int" whatever the sign, or "" for a copy), `defined` (false if
+ * it copied something uninitialised), and `global_id`, `local_id` and `group_id` with three numbers each. Returns
+ * CL_INVALID_OPERATION when that launch did not write the byte, or there has been none. */
 typedef cl_int(CL_API_CALL* clGetLastWriterPLUMBCL_fn)(cl_mem memory, size_t offset, size_t param_value_size,
                                                        void* param_value, size_t* param_value_size_ret);
 

@@ -16,21 +16,23 @@ struct Row {
   Accuracy accuracy;
 };
 
-// The limits are distances from the true value, and we move our own result, which is about this far from it.
-constexpr double kOwn = 2;
-
+// The limits are distances from the true value, and we move our own result. So each figure is the limit plus our own
+// error, from docs/maths.md.
 constexpr Row kFull[] = {
     {"degrees radians", {.ulps = 2 + 1}},
-    {"cbrt log1p rsqrt", {.ulps = 2 + kOwn}},
-    {"expm1 log log2 log10", {.ulps = 3 + kOwn}},
-    {"exp exp2 exp10", {.ulps = 3 + kOwn, .underflows = true}},
-    {"acos asin acosh asinh cos cosh cospi hypot sin sincos sinh sinpi", {.ulps = 4 + kOwn}},
-    {"acospi asinpi atan atanpi atanh tan tanh", {.ulps = 5 + kOwn}},
-    {"atan2 atan2pi tanpi", {.ulps = 6 + kOwn}},
-    {"erf rootn", {.ulps = 16 + kOwn}},
-    {"erfc pow pown powr tgamma", {.ulps = 16 + kOwn, .underflows = true}},
-    {"length normalize", {.ulps = 6 + kOwn}},
-    {"distance", {.ulps = 11 + kOwn}},
+    {"cbrt log1p rsqrt", {.ulps = 2 + 1}},
+    {"expm1 log log2 log10", {.ulps = 3 + 2}},
+    {"exp exp2 exp10", {.ulps = 3 + 2, .underflows = true}},
+    {"hypot", {.ulps = 4 + 1}},
+    {"acos asin acosh asinh cos cosh cospi sin sincos sinh sinpi", {.ulps = 4 + 2}},
+    {"atanh tanh", {.ulps = 5 + 2}},
+    {"atan", {.ulps = 5 + 3}},
+    {"acospi asinpi atanpi tan", {.ulps = 5 + 4}},
+    {"atan2 atan2pi tanpi", {.ulps = 6 + 4}},
+    {"erf rootn", {.ulps = 16 + 6}},
+    {"erfc pow pown powr tgamma", {.ulps = 16 + 6, .underflows = true}},
+    {"length normalize", {.ulps = 6 + 2}},
+    {"distance", {.ulps = 11 + 2}},
     // These have absolute limits or none. The figures hold for any way of evaluating the formula.
     {"dot cross mix smoothstep", {.ulps = 2, .argument_ulps = 2}},
     {"lgamma lgamma_r", {.ulps = 32, .argument_ulps = 4}},
@@ -46,9 +48,9 @@ constexpr Row kFull[] = {
     {"half_divide half_recip half_rsqrt half_sqrt fast_distance fast_length fast_normalize", {.ulps = 8192}},
     {"half_exp half_exp2 half_exp10 half_powr native_powr", {.ulps = 8192, .underflows = true}},
     // Implementation-defined. The roughest in use are x86's 11-bit estimates.
-    {"native_divide native_recip native_rsqrt native_sqrt", {.ulps = 4096}},
-    {"native_exp native_exp2 native_exp10", {.ulps = 4096, .underflows = true}},
-    {"native_log native_log2 native_log10", {.ulps = 4096, .absolute = 0x1p-16}},
+    {"native_divide native_recip native_rsqrt native_sqrt", {.ulps = 8192}},
+    {"native_exp native_exp2 native_exp10", {.ulps = 8192, .underflows = true}},
+    {"native_log native_log2 native_log10", {.ulps = 8192, .absolute = 0x1p-16}},
     {"native_cos native_sin", {.absolute = 0x1p-11, .argument_ulps = 4}},
     {"native_tan", {.ulps = 8192, .absolute = 0x1p-11, .argument_ulps = 4}},
 };
@@ -61,8 +63,8 @@ constexpr Row kRelaxed[] = {
     {"acosh asinh atanh expm1 log1p sinh tanh", {.ulps = 8192, .absolute = 0x1p-21}},
     {"cos cospi sin sincos sinpi", {.absolute = 0x1p-11, .argument_ulps = 4}},
     {"tan tanpi", {.ulps = 8192, .absolute = 0x1p-11, .argument_ulps = 4}},
-    {"exp exp2", {.ulps = 3 + kOwn, .argument_ulps = 3, .underflows = true}},
-    {"log log2 log10", {.ulps = 3 + kOwn, .absolute = 0x1p-21}},
+    {"exp exp2", {.ulps = 3 + 2, .argument_ulps = 3, .underflows = true}},
+    {"log log2 log10", {.ulps = 3 + 2, .absolute = 0x1p-21}},
 };
 
 std::optional<Accuracy> lookUp(ArrayRef<Row> table, StringRef builtin) {

@@ -172,7 +172,7 @@ class Varier {
     if (!isa<BinaryOperator>(instruction) || !isReal(instruction)) return;
     Value* left = instruction.getOperand(0);
     Value* right = instruction.getOperand(1);
-    const bool is_free = freedoms_.relaxed || (freedoms_.contraction && elementOf(instruction)->isHalfTy());
+    const bool is_free = freedoms_.relaxed || (freedoms_.builtins && elementOf(instruction)->isHalfTy());
     if (instruction.getOpcode() == Instruction::FDiv) {
       const auto* divisor = dyn_cast<Constant>(right);
       const bool is_scaling = divisor != nullptr && divisor->hasExactInverseFP();
@@ -190,7 +190,8 @@ class Varier {
   void varyMultiplyAdd(CallInst& call) {
     const Scalars operands(call.args());
     if (!freedoms_.relaxed || elementOf(call)->isHalfTy()) {
-      if (freedoms_.contraction) recompute(call, "multiply_add", operands, "contraction");
+      // mad() is free even where contraction is not.
+      if (freedoms_.contraction || freedoms_.builtins) recompute(call, "multiply_add", operands, "contraction");
       return;
     }
     IRBuilder<> builder(&call);
@@ -201,6 +202,7 @@ class Varier {
   }
 
   void varyCall(CallInst& call, StringRef name) {
+    if (name.contains("sub_group")) remarks_.missed("vary", &call, "sub-groups");
     if (name.starts_with("atomic_") || name.starts_with("atom_")) return note(call, "order");
     if (freedoms_.builtins && (name == "write_imagef" || name == "write_imageh")) return varyWrite(call);
     if (freedoms_.builtins && name.starts_with("read_image")) return varyRead(call);

@@ -14,7 +14,8 @@
 
 namespace plumbcl::compiler {
 
-// Runs before the built-ins are linked. There is a remark for each freedom that the code has, named `vary`.
+// Runs before the built-ins are linked. There is a remark for each freedom that the code has, named `vary`. One that
+// is not applied says `sub-groups` if the code can see their size, which this leaves alone.
 std::vector<protocol::Remark> varyResults(llvm::Module& module, const protocol::Freedoms& freedoms);
 
 }  // namespace plumbcl::compiler

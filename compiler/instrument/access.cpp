@@ -11,6 +11,16 @@ namespace {
 
 using protocol::SiteKind;
 
+const char* nameOfScalar(const Type& type) {
+  switch (type.getScalarSizeInBits()) {
+    case 8: return "char";
+    case 16: return type.isFPOrFPVectorTy() ? "half" : "short";
+    case 32: return type.isFPOrFPVectorTy() ? "float" : "int";
+    case 64: return type.isFPOrFPVectorTy() ? "double" : "long";
+    default: return "";
+  }
+}
+
 Access describe(Instruction& instruction, unsigned operand, SiteKind kind, Value* bytes, Align alignment) {
   const Note note = noteOf(instruction);
   const auto* known = dyn_cast<ConstantInt>(bytes);
@@ -30,6 +40,7 @@ Access describe(Instruction& instruction, unsigned operand, SiteKind kind, Type*
   const DataLayout& data = instruction.getDataLayout();
   Value* bytes = ConstantInt::get(Type::getInt64Ty(type->getContext()), data.getTypeStoreSize(type));
   Access access = describe(instruction, operand, kind, bytes, std::min(alignment, data.getABITypeAlign(type)));
+  if (!isa<LoadInst>(instruction)) access.site.written_type = nameOfScalar(*type);
   access.site.acquires = isAcquireOrStronger(order) && !isa<StoreInst>(instruction);
   access.site.releases = isReleaseOrStronger(order) && !isa<LoadInst>(instruction);
   return access;

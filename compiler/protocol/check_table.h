@@ -50,6 +50,8 @@ struct CheckSite {
   std::vector<CodePlace> chain;
   // The built-in that it is part of, if any.
   std::string builtin;
+  // Of the numbers that it writes, as OpenCL C names the signed type. Empty for a copy.
+  std::string written_type;
   // Of the access, when that is constant, or of the integer type.
   uint32_t bytes = 0;
   uint32_t alignment = 1;

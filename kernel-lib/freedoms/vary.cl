@@ -2,34 +2,36 @@
 #include "kernel-lib/freedoms/lean.h"
 #include "kernel-lib/images/types.h"
 
-#define DEFINE_FOR(T, Bits, suffix, exponent_mask, epsilon, least)                                               \
-  HELPER T ulpOf(T x) {                                                                                          \
-    const T step = AS(T, AS(Bits, x) & exponent_mask) * epsilon;                                                 \
-    return x == 0 ? 0 : step > least ? step : least;                                                             \
-  }                                                                                                              \
-  HELPER T moveBy(T x, T distance, CHOICE) {                                                                     \
-    const T step = lean(wordOf(x), x < 0, seed, site) * distance;                                                \
-    return __builtin_isfinite(x) && step != 0 ? x + step : x;                                                    \
-  }                                                                                                              \
-  T __plumb_vary_##suffix(T x, T ulps, T absolute, CHOICE) {                                                     \
-    return moveBy(x, ulps * ulpOf(x) + absolute, seed, site);                                                    \
-  }                                                                                                              \
-  /* A fused addition sees the exact product, which lies between the rounded one's neighbours. */               \
-  T __plumb_vary_product_##suffix(T a, T b, CHOICE) {                                                            \
-    const T product = a * b;                                                                                     \
-    return moveBy(product, __builtin_elementwise_fma(a, b, -product) != 0 ? ulpOf(product) : 0, seed, site);     \
-  }                                                                                                              \
-  T __plumb_vary_multiply_add_##suffix(T a, T b, T c, CHOICE) {                                                  \
-    const bool by_chance = seed >= kFirstRandomSeed && noise(wordOf(c), seed, site) % 4 == 0;                    \
-    const T unfused = __plumb_vary_product_##suffix(a, b, seed, site) + c;                                       \
-    return seed == kFusedSeed || by_chance ? __builtin_elementwise_fma(a, b, c) : unfused;                       \
-  }                                                                                                              \
+#define DEFINE_FOR(T, Bits, suffix, exponent_mask, epsilon, least)                                                    \
+  HELPER T ulpOf(T x) {                                                                                               \
+    const T step = AS(T, AS(Bits, x) & exponent_mask) * epsilon;                                                      \
+    return x == 0 ? 0 : step > least ? step : least;                                                                  \
+  }                                                                                                                   \
+  HELPER T moveBy(T x, T distance, CHOICE) {                                                                          \
+    const T step = lean(wordOf(x), x < 0, seed, site) * distance;                                                     \
+    return __builtin_isfinite(x) && step != 0 ? x + step : x;                                                         \
+  }                                                                                                                   \
+  T __plumb_vary_##suffix(T x, T ulps, T absolute, CHOICE) {                                                          \
+    /* The true value may lie just past a power of two, where ULPs are twice as long. */                              \
+    const T nearby = x * (1 + 4 * epsilon);                                                                           \
+    return moveBy(x, ulps * ulpOf(__builtin_isfinite(nearby) ? nearby : x) + absolute, seed, site);                   \
+  }                                                                                                                   \
+  /* A fused addition sees the exact product, which lies between the rounded one's neighbours. */                     \
+  T __plumb_vary_product_##suffix(T a, T b, CHOICE) {                                                                 \
+    const T product = a * b;                                                                                          \
+    return moveBy(product, __builtin_elementwise_fma(a, b, -product) != 0 ? ulpOf(product) : 0, seed, site);          \
+  }                                                                                                                   \
+  T __plumb_vary_multiply_add_##suffix(T a, T b, T c, CHOICE) {                                                       \
+    const bool by_chance = seed >= kFirstRandomSeed && noise(wordOf(c), seed, site) % 4 == 0;                         \
+    const T unfused = __plumb_vary_product_##suffix(a, b, seed, site) + c;                                            \
+    return seed == kFusedSeed || by_chance ? __builtin_elementwise_fma(a, b, c) : unfused;                            \
+  }                                                                                                                   \
   /* Reassociation rounds other partial sums. Numbers with few digits, such as counters, add exactly in any order. */ \
-  T __plumb_vary_sum_##suffix(T a, T b, CHOICE) {                                                                \
-    const T sum = a + b;                                                                                         \
-    const bool is_short = ((AS(Bits, a) | AS(Bits, b)) & 0xff) == 0 && sum - a == b && sum - b == a;             \
-    const T largest = __builtin_elementwise_abs(a) + __builtin_elementwise_abs(b);                               \
-    return moveBy(sum, is_short || a == 0 || b == 0 ? 0 : ulpOf(largest), seed, site);                           \
+  T __plumb_vary_sum_##suffix(T a, T b, CHOICE) {                                                                     \
+    const T sum = a + b;                                                                                              \
+    const bool is_short = ((AS(Bits, a) | AS(Bits, b)) & 0xff) == 0 && sum - a == b && sum - b == a;                  \
+    const T largest = __builtin_elementwise_abs(a) + __builtin_elementwise_abs(b);                                    \
+    return moveBy(sum, is_short || a == 0 || b == 0 ? 0 : ulpOf(largest), seed, site);                                \
   }
 
 DEFINE_FOR(float, uint, f32, 0x7f800000u, 0x1p-23f, 0x1p-149f)

@@ -31,9 +31,10 @@ std::string reportOn(const protocol::KernelInfo& kernel, const MachineCode& code
 
 std::string reportOn(const Writer& writer) {
   using Json = nlohmann::ordered_json;
-  const Json report{{"kernel", writer.kernel},       {"file", writer.where.file},   {"line", writer.where.line},
-                    {"column", writer.where.column}, {"atomic", writer.is_atomic},  {"global_id", writer.who.global},
-                    {"local_id", writer.who.local},  {"group_id", writer.who.group}};
+  const Json report{{"kernel", writer.kernel},       {"file", writer.where.file},    {"line", writer.where.line},
+                    {"column", writer.where.column}, {"atomic", writer.is_atomic},   {"global_id", writer.who.global},
+                    {"local_id", writer.who.local},  {"group_id", writer.who.group}, {"type", writer.type},
+                    {"defined", writer.is_defined}};
   return report.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -109,6 +109,34 @@ TEST(CaptureLayer, ReadsLargeBuffersWhateverTheirFlags) {
   }
 }
 
+TEST(CaptureLayer, ReadsAnInputAgainIfAnythingMayHaveChangedIt) {
+  const Recorded run(
+      [] {
+        const Program program(std::string(kAdd) + "kernel void unselected(global int* a) { a[0] = 300; }");
+        const Kernel kernel = program.kernel("k");
+        const Buffer<int> buffer(64);
+        cl_command_queue queue = session().queue;
+        const auto add = [&] { launch(kernel, {1}, buffer.get(), 1); };
+        add();
+        add();
+        const int hundred = 100;
+        clEnqueueFillBuffer(queue, subBuffer(buffer.get(), 0, 4), &hundred, 4, 0, 4, 0, nullptr, nullptr);
+        add();
+        launch(program.kernel("unselected"), {1}, buffer.get());
+        add();
+        void* mapped =
+            clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr, nullptr);
+        add();
+        *static_cast<int*>(mapped) = 400;
+        clEnqueueUnmapMemObject(queue, buffer.get(), mapped, 0, nullptr, nullptr);
+        add();
+      },
+      {.kernels{"k"}});
+  std::vector<int> inputs(run.launches.size());
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = run.before(i)[0];
+  EXPECT_THAT(inputs, ElementsAre(0, 1, 100, 300, 301, 400));
+}
+
 TEST(CaptureLayer, KnowsWhichBytesNobodyWrote) {
   const Recorded run([] {
     const Kernel kernel = Program(kAdd).kernel();

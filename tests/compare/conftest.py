@@ -27,13 +27,15 @@ class Outcome:
 
 @pytest.fixture(scope="session")
 def plumbcl(build, tmp_path_factory):
-    def plumbcl(subcommand, *options, scenarios=(), **environment):
+    def plumbcl(subcommand, *options, scenarios=(), program=(), **environment):
         report = tmp_path_factory.mktemp(subcommand) / "report.json"
         words = [build / "bin/plumbcl", subcommand, *options]
         if subcommand != "record" and not {"--json", "--extract"} & set(options):
             words += ["--json", report]
         if scenarios:
-            words += ["--", sys.executable, Path(__file__).with_name("scenarios.py"), *scenarios]
+            program = [sys.executable, Path(__file__).with_name("scenarios.py"), *scenarios]
+        if program:
+            words += ["--", *program]
         mock = {"OPENCL_LAYERS": str(build / "tests/lib/libmock_vendor.so")}
         done = subprocess.run(words, env=os.environ | mock | environment, capture_output=True, text=True)
         written = report.read_text() if report.exists() else ""

@@ -1,9 +1,13 @@
 // An OpenCL layer that turns our own driver into another vendor's. A test's source defines VENDOR(written, compiled)
 // as its first argument, and this compiles the second instead: a miscompile, or another way of rounding.
+// SPIR-V is replaced by the file that MOCK_MODULE names, and MOCK_SUB_GROUP_SIZE is reported for every kernel.
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 #include <string>
 
 #define EXPORT extern "C" [[gnu::visibility("default")]]
@@ -27,6 +31,12 @@ cl_program CL_API_CALL createProgramWithSource(cl_context context, cl_uint count
   return below->clCreateProgramWithSource(context, 1, &text, nullptr, error);
 }
 
+cl_program CL_API_CALL createProgramWithIl(cl_context context, const void* /*il*/, size_t /*size*/, cl_int* error) {
+  std::ifstream file(std::getenv("MOCK_MODULE"), std::ios::binary);
+  const std::string module(std::istreambuf_iterator<char>(file), {});
+  return below->clCreateProgramWithIL(context, module.data(), module.size(), error);
+}
+
 constexpr char kName[] = "Mock vendor";
 
 template <typename Value>
@@ -40,6 +50,11 @@ cl_int answer(const Value& known, size_t size, void* value, size_t* size_ret) {
 cl_int CL_API_CALL getDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* size_ret) {
   if (name == CL_DEVICE_NAME) return answer(kName, size, value, size_ret);
   return below->clGetDeviceInfo(device, name, size, value, size_ret);
+}
+
+cl_int CL_API_CALL getKernelSubGroupInfo(cl_kernel, cl_device_id, cl_kernel_sub_group_info, size_t, const void*,
+                                         size_t size, void* value, size_t* size_ret) {
+  return answer<size_t>(std::stoul(std::getenv("MOCK_SUB_GROUP_SIZE")), size, value, size_ret);
 }
 
 }  // namespace
@@ -57,6 +72,8 @@ EXPORT cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispatch* ta
   std::memcpy(&table, target, *entries_ret * sizeof(void*));
   table.clCreateProgramWithSource = createProgramWithSource;
   table.clGetDeviceInfo = getDeviceInfo;
+  if (std::getenv("MOCK_MODULE") != nullptr) table.clCreateProgramWithIL = createProgramWithIl;
+  if (std::getenv("MOCK_SUB_GROUP_SIZE") != nullptr) table.clGetKernelSubGroupInfo = getKernelSubGroupInfo;
   *table_ret = &table;
   return CL_SUCCESS;
 }

@@ -27,6 +27,8 @@ class Scenario:
     launches: int = 1
     # Nothing has been written to `out`.
     fresh: bool = False
+    # In x[3].
+    has_nan: bool = False
 
     def source(self, name):
         return (
@@ -52,6 +54,11 @@ ESCAPE = """float re = 0, im = 0, a = -0.7436f + x[i] * 0.004f, b = 0.1318f + y[
     im = VENDOR(2 * re * im + b, apart(2 * re, im, b)); re = t; }"""
 PARTICLE = "typedef float real; typedef struct { char tag; real weight[2]; float3 at; long id; } Particle;"
 FILL = "if (i >= 1024) return; global Particle* p = out + i; p->tag = i; p->at = x[i]; p->id = -i; p->weight[0] = 1;"
+
+UNCONTRACTED = "#pragma OPENCL FP_CONTRACT OFF"
+# Bytes that hold a float and an integer in turn.
+MIXED = """global float* f = (global float*)out + 2 * i; global int* k = (global int*)f + 1;
+  *f = VENDOR(exp(x[i]), exp((double)x[i]));"""
 
 SCENARIOS = {
     "same": Scenario(IDENTICAL, "float", "out[i] = sin(x[i]) * y[i] + n[i];"),
@@ -93,6 +100,11 @@ SCENARIOS = {
     ),
     "flushed": Scenario(ROUNDING, "float", "out[i] = VENDOR(x[i] * 1e-20f * 1e-20f, 0) * 1e30f;"),
     "nan_payload": Scenario(ROUNDING, "float", "out[i] = VENDOR(sqrt(-x[i]), as_float(0x7fffffff));"),
+    "sign_of_zero": Scenario(ROUNDING, "float", "out[i] = VENDOR(fmin(0.0f * x[i], -0.0f), i % 2 ? 0.0f : -0.0f);"),
+    "floats_as_bytes": Scenario(ROUNDING, "uchar", MIXED + "*k = -1; if (i == 5) *f = VENDOR(NAN, -NAN);"),
+    "mad_uncontracted": Scenario(
+        ROUNDING, "float", "out[i] = VENDOR(mad(x[i], y[i], 1), x[i] * y[i] + 1);", UNCONTRACTED
+    ),
     "half_in_float": Scenario(
         ROUNDING, "half", "half a = x[i], b = y[i]; half p = a * b; out[i] = VENDOR(p * a - b, (float)a * b * a - b);"
     ),
@@ -129,6 +141,16 @@ SCENARIOS = {
     "one_sine": Scenario(
         DIFFERS, "float", "out[i] = VENDOR(sin(x[i]), as_float(as_int((float)sin((double)x[i])) + (i == 777) * 24));"
     ),
+    "every_sine": Scenario(
+        DIFFERS, "float", "out[i] = VENDOR(sin(x[i]), as_float(as_int((float)sin((double)x[i])) + 7));"
+    ),
+    "fused_regardless": Scenario(DIFFERS, "float", "out[i] = VENDOR(x[i] * y[i] + 1, fma(x[i], y[i], 1));", UNCONTRACTED),
+    "reordered_sum": Scenario(
+        DIFFERS, "float", "if (i < 64) for (int k = 0; k < 500; ++k) out[i] += x[i + VENDOR(k, 499 - k)];"
+    ),
+    "near_overflow": Scenario(DIFFERS, "float", "out[i] = VENDOR(exp(0 * x[i]) * FLT_MAX, 1);"),
+    "integer_among_floats": Scenario(DIFFERS, "uchar", MIXED + "*k = i == 777 ? VENDOR(-1, -2) : -1;"),
+    "narrow_factors": Scenario(DIFFERS, "int", "out[i] = mad24(n[i], -n[i], 1) + VENDOR(0, (i == 777));"),
     "one_escape_time": Scenario(DIFFERS, "int", ESCAPE + "out[i] = i == 777 ? VENDOR(5, 6) : k;", APART),
     "one_atomic_sum": Scenario(
         DIFFERS,
@@ -157,6 +179,16 @@ SCENARIOS = {
     "uninitialised": Scenario(BUG, "int", f"local int s[{GROUP}]; out[i] = s[i % {GROUP}] + 1;"),
     "never_cleared": Scenario(BUG, "int", "if (out[i] < n[i]) out[i] = n[i];", fresh=True),
     "wild_pointer": Scenario(BUG, "int", "out[VENDOR(i + (1L << 40), i)] = 1;"),
+    # Nobody can be blamed.
+    "unset_member": Scenario(
+        UNCHECKED,
+        "Hit",
+        "Hit hit; hit.found = n[i] > 500; if (VENDOR(hit.found, 1)) hit.distance = x[i]; out[i] = hit;",
+        "typedef struct { int found; float distance; } Hit;",
+    ),
+    "wide_factors": Scenario(
+        UNCHECKED, "uint", "uint big = (uint)n[i] << 20; out[i] = mul24(VENDOR(big, big & 0xffffff), 3u);"
+    ),
     "address": Scenario(UNCHECKED, "ulong", "out[i] = (ulong)(x + i);"),
 }
 
@@ -173,6 +205,14 @@ SPECIAL = {
         "#if defined(MOCK_VENDOR) && !defined(cl_intel_subgroups)\n"
         "out[i] = MOCK_VENDOR + __OPENCL_C_VERSION__ + get_sub_group_size();\n#endif",
     ),
+    "promised_no_nan": Scenario(
+        UNCHECKED, "int", "out[i] = VENDOR(as_uint(x[i]) > 0x7f800000, 0);", options="-cl-fast-relaxed-math", has_nan=True
+    ),
+    "blind_to_sub_groups": Scenario(
+        DIFFERS, "int", "out[i] = VENDOR(1, 2);", "int lanes() { return get_sub_group_size(); }", "-cl-std=CL3.0"
+    ),
+    "sees_sub_groups": Scenario(UNCHECKED, "int", "out[i] = VENDOR(get_sub_group_size(), 64);", "", "-cl-std=CL3.0"),
+    "repeated": Scenario(DIFFERS, "int", "out[i] = VENDOR(1, 2);", launches=3),
     "markup": Scenario(
         DIFFERS, "int", 'out[i] = VENDOR(1, 2); // </pre><script>document.title = "\x1b[2J"</script><img src=x>'
     ),
@@ -195,6 +235,21 @@ LINKED = [
     "#define VENDOR(written, compiled) written\nint twice(int v) { return 2 * v + VENDOR(0, (v == 9)); }",
     "int twice(int); kernel void linked(global int* part) { part[get_global_id(0)] = twice(get_global_id(0)); }",
 ]
+
+
+# The vendor's kernel stands in for a transfer that happens to run at the same time.
+OVERLAPPED = """#define VENDOR(written, compiled) written
+kernel void overlapped(global int* a) { a[0] = 1; VENDOR(, a[100] = -1); }"""
+
+
+def overlap(cl, queue, buffer):
+    """Launches twice, and the first time while a user event keeps the layer from holding other commands back."""
+    kernel = cl.Kernel(cl.Program(queue.context, OVERLAPPED).build(), "overlapped")
+    start = cl.UserEvent(queue.context)
+    kernel(queue, (1,), None, buffer, wait_for=[start])
+    start.set_status(cl.command_execution_status.COMPLETE)
+    cl.enqueue_copy(queue, buffer, bytes(buffer.size))
+    kernel(queue, (1,), None, buffer)
 
 
 def main(names):
@@ -222,6 +277,10 @@ def main(names):
             head[:], tail[:] = (tail.ctypes.data, 0), (0, 40)
             kernel = cl.Kernel(cl.Program(context, LIST).build(), name)
             kernel(queue, (1,), None, cl.SVM(head))
+        elif name == "overlapped":
+            overlap(cl, queue, cl.Buffer(context, copied, hostbuf=n))
+        elif name == "printer":
+            cl.Kernel(cl.Program(context, 'kernel void printer() { printf(""); }').build(), name)(queue, (1,), None)
         elif name == "linked":
             program = cl.link_program(context, [cl.Program(context, source).compile() for source in LINKED])
             part = cl.Buffer(context, copied, hostbuf=n).get_sub_region(1024, 256)
@@ -229,7 +288,8 @@ def main(names):
         else:
             scenario = (SCENARIOS | SPECIAL)[name]
             kernel = cl.Kernel(cl.Program(context, scenario.source(name)).build(scenario.options), name)
-            arrays = np.zeros(32 * ITEMS, np.uint8), x, y, n, np.zeros(1, np.int32)
+            first = np.where(np.arange(ITEMS) == 3, np.float32("nan"), x) if scenario.has_nan else x
+            arrays = np.zeros(32 * ITEMS, np.uint8), first, y, n, np.zeros(1, np.int32)
             buffers = [cl.Buffer(context, copied, hostbuf=array) for array in arrays]
             if scenario.fresh:
                 buffers[0] = cl.Buffer(context, cl.mem_flags.READ_WRITE, 32 * ITEMS)

@@ -82,6 +82,14 @@ def test_another_device_stands_as_the_vendor(plumbcl, tmp_path):
     assert (launch["device"], launch["verdict"]) == ("Mock vendor", DIFFERS)
 
 
+def test_a_part_of_the_processors_name_does_not_choose_our_reference(plumbcl, capture, run):
+    """`--device AMD` on an AMD processor means the GPU. Here the only device is the mock."""
+    maker = run("clinfo", "--list").stdout.split("Device #0: ")[1].split()[0]
+    outcome = plumbcl("replay", capture, "--device", maker)
+    assert outcome.status == 2
+    assert "no device is named like" in outcome.errors
+
+
 def test_an_extracted_launch_fails_on_the_vendor_alone(plumbcl, capture, build, run, tmp_path):
     outcome = plumbcl("replay", capture, "--extract", "3", "-o", tmp_path)
     assert outcome.status == 0

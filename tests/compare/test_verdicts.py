@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from scenarios import BUG, DIFFERS, FIRST_LINE, GROUP, IDENTICAL, ITEMS, PICTURES, ROUNDING, SCENARIOS, UNCHECKED
+from scenarios import BUG, DIFFERS, FIRST_LINE, GROUP, IDENTICAL, ITEMS, LINKED, PICTURES, ROUNDING, SCENARIOS, UNCHECKED
 
 EXPECTED = (
     {name: scenario.verdict for name, scenario in SCENARIOS.items()}
@@ -47,6 +47,7 @@ def test_a_truncated_product_is_shown_in_full(everything):
         ("one_field", 777, ".weight[1]"),
         ("one_atomic_sum", 7, ""),
         ("one_pixel", 3 * 48 + 5, ".y"),
+        ("integer_among_floats", 777, "+4"),
         ("pointers", 2, ""),
         ("linked", 9, ""),
     ],
@@ -98,6 +99,41 @@ def test_a_bug_comes_with_its_finding(everything, name, kind):
 
 def test_a_bug_counts_though_the_bytes_agree(everything):
     assert everything.of("overrun")["differences"] == []
+    assert "same as ours" in everything.of("overrun")["notes"][0]
+
+
+def test_the_parts_of_a_linked_program_are_told_apart(everything):
+    writer = everything.of("linked")["differences"][0]["writer"]
+    assert (writer["file"], writer["line"], writer["source"]) == ("program2.cl", 1, LINKED[1])
+
+
+@pytest.mark.parametrize("name, reason", [("unset_member", "not initialised"), ("wide_factors", "more than 24 bits")])
+def test_what_the_specification_leaves_open_is_named(everything, name, reason):
+    assert reason in everything.of(name)["reason"]
+
+
+@pytest.mark.parametrize("name, note", [("sign_of_zero", "zeros of the other sign"), ("nan_payload", "other NaNs")])
+def test_what_is_no_distance_is_still_noted(everything, name, note):
+    assert note in everything.of(name)["notes"][0]
+
+
+def test_a_launch_that_proves_nothing_is_unchecked(plumbcl):
+    outcome = plumbcl("compare", scenarios=["promised_no_nan", "printer", "overlapped"])
+    assert outcome.verdicts == [UNCHECKED, UNCHECKED, UNCHECKED, DIFFERS]
+    for launch, reason in zip(outcome.report["launches"], ["promise none", "prints", "another command"]):
+        assert reason in launch["reason"]
+
+
+def test_a_repeated_launch_keeps_its_own_number(plumbcl):
+    """The second starts from the first one's result, and the third is the same as the second."""
+    launches = plumbcl("compare", scenarios=["repeated"]).report["launches"]
+    assert [(launch["number"], launch["verdict"]) for launch in launches] == [(n, DIFFERS) for n in (1, 2, 3)]
+
+
+def test_sub_groups_of_another_size_matter_only_to_a_kernel_that_sees_them(plumbcl):
+    outcome = plumbcl("compare", scenarios=["blind_to_sub_groups", "sees_sub_groups"], MOCK_SUB_GROUP_SIZE="64")
+    assert outcome.verdicts == [DIFFERS, UNCHECKED]
+    assert "no sub-groups of 64" in outcome.of("sees_sub_groups")["reason"]
 
 
 def test_flushing_that_the_device_denies_is_noted(everything):

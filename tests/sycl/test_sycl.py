@@ -71,6 +71,12 @@ def test_a_failed_assertion_is_reported(run, program, level):
     assert re.search(r"mistakes\.cc:\d+: .* global id: \[42,0,0\].* `int\(i\) != forbidden` failed", result.stderr)
 
 
+@pytest.mark.parametrize("name", ["memory", "groups"])
+def test_compare_checks_every_launch(run, build, program, name, level):
+    result = run(build / "bin/plumbcl", "compare", "--timeout", 600, "--", program(name, level), **SHOW_DEVICE)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
 @pytest.mark.parametrize("mistake", ["none", "host-overrun", "kernel-overrun"])
 def test_check_names_the_allocation(run, build, program, tmp_path, mistake, level):
     report = tmp_path / "report.jsonl"

@@ -55,7 +55,7 @@ STORED(Memory, kind, size, image, address, never_written, before)
 STORED(Sampler, normalized, addressing, filter)
 STORED(Argument, kind, bytes, memory, offset, size, access, sampler)
 STORED(Launch, number, kernel, outcome, unchecked, build, earlier_launches, global_offset, global_size, local_size,
-       vendor_chose_local_size, sub_group_size, arguments, memories, indirect)
+       vendor_chose_local_size, sub_group_size, arguments, memories, indirect, overlapped)
 STORED(LaunchRecord, launch, device, program)
 STORED(EndingRecord, launch, withdrawn, outcome, unchecked, after)
 STORED(Selection, kernels, numbers)

@@ -11,6 +11,8 @@
 #include <memory>
 #include <system_error>
 
+#include "tools/capture/avx2_digest.h"
+
 namespace plumbcl::capture {
 namespace {
 
@@ -24,7 +26,7 @@ std::string_view bytesOf(const Struct& value, size_t size = sizeof(Struct)) {
 
 uint32_t shortChecksum(std::string_view bytes) {
   uint32_t checksum = 0;
-  std::memcpy(&checksum, cache::digest(bytes).bytes.data(), sizeof checksum);
+  std::memcpy(&checksum, digestOf(bytes).bytes.data(), sizeof checksum);
   return checksum;
 }
 
@@ -47,6 +49,10 @@ std::string_view compress(std::string_view bytes) {
 }
 
 }  // namespace
+
+cache::Digest digestOf(std::string_view bytes) {
+  return __builtin_cpu_supports("avx2") ? avx2Digest(bytes.data(), bytes.size()) : cache::digest(bytes);
+}
 
 CaptureFile::CaptureFile(const std::string& path, Mode mode) : path_(path) {
   const int flags = mode == Mode::kRead ? O_RDONLY : mode == Mode::kAppend ? O_RDWR : O_RDWR | O_CREAT | O_TRUNC;

@@ -44,6 +44,9 @@ struct RecordHead {
 
 static_assert(sizeof(FileHeader) == 64 && sizeof(RecordHead) == 36);
 
+// cache::digest, as fast as this processor can.
+cache::Digest digestOf(std::string_view bytes);
+
 class CaptureFile {
  public:
   enum class Mode { kRead, kAppend, kCreate };

@@ -97,6 +97,8 @@ struct ImageLayout {
   uint32_t pixel_size = 0;
   // As clEnqueueReadImage takes it: an array's length follows the last dimension, and the rest are 1.
   std::array<uint64_t, 3> region{};
+
+  bool operator==(const ImageLayout&) const = default;
 };
 
 // A stretch of memory that a launch can reach. No two of a launch overlap: arguments that do share one.
@@ -114,12 +116,16 @@ struct Memory {
   Contents before;
   // Empty unless the launch finished.
   Contents after;
+
+  bool operator==(const Memory&) const = default;
 };
 
 struct Sampler {
   bool normalized = false;
   uint32_t addressing = 0;
   uint32_t filter = 0;
+
+  bool operator==(const Sampler&) const = default;
 };
 
 // What was set, which the layer knows without the kernel's signature.
@@ -146,6 +152,8 @@ struct Argument {
   // kBuffer and kImage: CL_MEM_READ_WRITE, CL_MEM_READ_ONLY or CL_MEM_WRITE_ONLY.
   uint64_t access = 0;
   Sampler sampler;
+
+  bool operator==(const Argument&) const = default;
 };
 
 struct Launch {
@@ -186,6 +194,10 @@ struct Launch {
   // Whether the kernel may follow pointers that it finds in memory or in values. Each aligned 8 bytes that point into
   // one of `memories`, or just past it, must then be moved along with it.
   bool indirect = false;
+  // Whether the program's other commands or threads were free to write to its memories while it ran.
+  bool overlapped = false;
+
+  bool operator==(const Launch&) const = default;
 };
 
 }  // namespace plumbcl::capture

@@ -15,6 +15,7 @@ struct Selection {
   // The first and last of each range.
   std::vector<std::pair<uint64_t, uint64_t>> numbers;
 
+  bool isAll() const { return kernels.empty() && numbers.empty(); }
   bool contains(const std::string& kernel, uint64_t number) const;
 };
 

@@ -5,7 +5,6 @@
 #include <optional>
 #include <unordered_map>
 
-#include "tools/capture/avx2_digest.h"
 #include "tools/capture/file.h"
 #include "tools/capture/records.h"
 
@@ -108,8 +107,7 @@ void Writer::append(Contents& contents, std::string_view bytes) {
   std::optional<CaptureFile> file;
   for (size_t offset = 0; offset < bytes.size(); offset += kPieceSize) {
     const std::string_view piece = bytes.substr(offset, kPieceSize);
-    const cache::Digest digest =
-        __builtin_cpu_supports("avx2") ? avx2Digest(piece.data(), piece.size()) : cache::digest(piece);
+    const cache::Digest digest = digestOf(piece);
     std::optional<uint64_t> place = state_->index.find(digest);
     if (!place && !file) {
       state_->catchUp(file.emplace(state_->open()));

@@ -126,8 +126,10 @@ class Replay {
   void chooseDevice(const std::string& name) {
     if (strcasecmp(name.c_str(), "cpu") == 0) settings_.reference = "cpu";
     constexpr judge::Seconds kStartLimit(120);
-    const std::string own = settings_.reference + ' ' + judge::nameOfDevice({settings_.reference}, kStartLimit);
-    if (strcasestr(own.c_str(), name.c_str()) != nullptr) return;
+    const std::string own = judge::nameOfDevice({settings_.reference}, kStartLimit);
+    // Not any part of our device's name, since that has the processor's, and its maker makes GPUs too.
+    const auto is = [&](const std::string& text) { return strcasecmp(name.c_str(), text.c_str()) == 0; };
+    if (is(settings_.reference) || is("PlumbCL") || is(own)) return;
     settings_.other_device = name;
     other_name_ = judge::nameOfDevice({name, /*is_own=*/false}, kStartLimit);
   }
@@ -138,18 +140,27 @@ class Replay {
     while (const std::optional<capture::Launch> launch = reader.next()) {
       progress.show(done++);
       if (!selection_.contains(launch->kernel, launch->number)) continue;
-      judge::Judgement judgement = judge::judge(reader, *launch, settings_);
-      if (!other_name_.empty()) judgement.device = other_name_;
-      report_.add(std::move(judgement));
+      report_.add(judgementOf(reader, *launch));
     }
     const uint64_t left_out = reader.totals().launches_seen - report_.launches().size();
-    if (left_out != 0) note(judge::counted(left_out, "other launch was", "other launches were") + " not selected");
+    const bool is_chosen = !selection_.isAll() || !reader.selection().isAll();
+    if (left_out == 0 || reader.totals().write_error != 0) return;
+    note(judge::counted(left_out, "other launch was", "other launches were") +
+         (is_chosen ? " not selected" : " enqueued and never ran"));
+  }
+
+  judge::Judgement judgementOf(const capture::Reader& reader, const capture::Launch& launch) {
+    if (other_name_.empty()) return precedents_.judge(reader, launch, settings_);
+    judge::Judgement judgement = judge::judge(reader, launch, settings_);
+    judgement.device = other_name_;
+    return judgement;
   }
 
   const ReplayRequest& request_;
   capture::Selection selection_;
   judge::Settings settings_;
   std::string other_name_;
+  judge::Precedents precedents_;
   judge::Report report_;
 };
 

@@ -11,5 +11,5 @@ target_link_libraries(plumbcl_judge PRIVATE fmt::fmt-header-only nlohmann_json::
 target_precompile_headers(plumbcl_judge PRIVATE <fmt/format.h> <algorithm> <chrono> <cmath> <deque> <functional> <map>
                           <memory> <optional> <ostream> <set> <span> <vector>)
 # These go through every element.
-set_source_files_properties(dispute.cpp evidence.cpp number.cpp order_profile.cpp suspect.cpp
+set_source_files_properties(dispute.cpp doubts.cpp evidence.cpp number.cpp order_profile.cpp stored_types.cpp suspect.cpp
                             PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)

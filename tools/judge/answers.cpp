@@ -36,16 +36,19 @@ Layout parseLayout(const std::string& json) {
   return layout;
 }
 
-std::vector<std::string> parseFreedoms(const std::string& json) {
+std::vector<std::string> parseFreedoms(const std::string& json, bool applied) {
   const Json report = Json::parse(json);
   std::vector<std::string> freedoms;
   for (const Json& remark : report.at("remarks")) {
-    if (remark.at("pass") == "vary") freedoms.push_back(remark.at("message"));
+    if (remark.at("pass") == "vary" && remark.at("applied") == applied) freedoms.push_back(remark.at("message"));
   }
   return freedoms;
 }
 
-Place parsePlace(const std::string& json) { return placeIn(Json::parse(json)); }
+Write parseWrite(const std::string& json) {
+  const Json object = Json::parse(json);
+  return {placeIn(object), object.at("type"), object.at("defined")};
+}
 
 Journal parseJournal(const std::string& lines) {
   Journal journal;

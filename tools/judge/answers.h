@@ -12,11 +12,18 @@ namespace plumbcl::judge {
 // From clGetKernelArgLayoutPLUMBCL.
 Layout parseLayout(const std::string& json);
 
-// From clGetLastLaunchReportPLUMBCL: which of those that -plumbcl-vary named the kernel has.
-std::vector<std::string> parseFreedoms(const std::string& json);
+// From a report on a kernel: the freedoms that it has, of those that -plumbcl-vary applied or of the others.
+std::vector<std::string> parseFreedoms(const std::string& json, bool applied);
 
 // From clGetLastWriterPLUMBCL.
-Place parsePlace(const std::string& json);
+struct Write {
+  Place place;
+  // A scalar's name. Empty if it was a copy.
+  std::string type;
+  bool is_defined = true;
+};
+
+Write parseWrite(const std::string& json);
 
 struct Journal {
   // Those about kernels.

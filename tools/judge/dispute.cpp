@@ -5,6 +5,12 @@
 #include <map>
 
 namespace plumbcl::judge {
+namespace {
+
+// Enough trials to meet each end of a lone function's range several times.
+constexpr uint32_t kLargeSample = 32;
+
+}  // namespace
 
 Dispute::Dispute(const Column& column, const Snapshot& ours, const Snapshot& vendor, const Allowances& allowances)
     : column_(column), ours_(ours), vendor_(vendor), allowances_(allowances) {
@@ -13,6 +19,8 @@ Dispute::Dispute(const Column& column, const Snapshot& ours, const Snapshot& ven
     const Rank own = column.read(ours, index);
     if (theirs == own) continue;
     differs_ = true;
+    if (canonical(type(), theirs) == canonical(type(), own))
+      (type().isNan(own) ? differs_in_nans_ : differs_in_zeros_) = true;
     if (!allows(theirs, own)) open_.emplace_back(type(), index, theirs, own);
   }
 }
@@ -46,9 +54,9 @@ void Dispute::widen(Results results) {
   }
 }
 
-void Dispute::closeAdmitted() {
-  const bool is_rough = order_.moves() && !is_sorted_;
-  std::erase_if(open_, [&](const Suspect& suspect) { return suspect.admits(type(), suspect.vendor, is_rough); });
+void Dispute::closeAdmitted(Sample sample) {
+  if (order_.moves() && !is_sorted_) sample = Sample::Rough;
+  std::erase_if(open_, [&](const Suspect& suspect) { return suspect.admits(type(), suspect.vendor, sample); });
 }
 
 void Dispute::hearOrder(Results results) {
@@ -57,7 +65,7 @@ void Dispute::hearOrder(Results results) {
   order_.observe(results);
   widen(results);
   // In a permutation any value may turn up anywhere, so that places prove nothing.
-  if (!order_.onlyPermutes()) return closeAdmitted();
+  if (!order_.onlyPermutes()) return closeAdmitted(Sample::Small);
   if (!moved_before && hasSameValues()) open_.clear();
 }
 
@@ -77,7 +85,11 @@ void Dispute::concludeOrder() {
 void Dispute::hearRounding(Results results) {
   if (!awaitsRounding()) return;
   widen(results);
-  closeAdmitted();
+  closeAdmitted(++roundings_ < kLargeSample ? Sample::Small : Sample::Large);
+}
+
+void Dispute::concludeRounding() {
+  if (roundings_ != 0) closeAdmitted(Sample::Large);
 }
 
 bool Dispute::isUnrepeatable(Results results) const {
@@ -93,7 +105,9 @@ std::vector<Suspect> Dispute::strangers() const {
   std::vector<Rank> missing;
   auto own = open_.begin();
   for (const Suspect& theirs : open_) {
-    const auto matches = [&] { return own->admits(type(), theirs.vendor) || allows(theirs.vendor, own->ours); };
+    const auto matches = [&] {
+      return own->admits(type(), theirs.vendor, Sample::Large) || allows(theirs.vendor, own->ours);
+    };
     while (own != open_.end() && !matches() && own->ours < theirs.vendor) missing.push_back(own++->ours);
     if (own != open_.end() && matches()) {
       ++own;

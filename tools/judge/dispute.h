@@ -25,6 +25,9 @@ class Dispute {
   const OrderProfile& order() const { return order_; }
   // Whether any bits differ, explained or not.
   bool differs() const { return differs_; }
+  // Whether some do only in the sign of a zero, or in which NaN they are.
+  bool differsInZeros() const { return differs_in_zeros_; }
+  bool differsInNans() const { return differs_in_nans_; }
   size_t openCount() const { return open_.size(); }
   // Whether trials of rounding have anything to explain.
   bool awaitsRounding() const { return !open_.empty() && !(type().isReal() && allowances_.tolerance.isGiven()); }
@@ -33,6 +36,7 @@ class Dispute {
   // After the last order. A column that is only permuted is compared in sorted order from then on.
   void concludeOrder();
   void hearRounding(Results results);
+  void concludeRounding();
   // Whether a run with no freedom at all gives other values than ours in all the open places.
   bool isUnrepeatable(Results results) const;
 
@@ -44,7 +48,7 @@ class Dispute {
   bool allows(Rank vendor, Rank ours) const;
   bool hasSameValues() const;
   void widen(Results results);
-  void closeAdmitted();
+  void closeAdmitted(Sample sample);
   template <typename Memories>
   std::vector<Rank> sortedValues(const Memories& memories) const;
   std::vector<Suspect> strangers() const;
@@ -55,6 +59,9 @@ class Dispute {
   const Allowances& allowances_;
   OrderProfile order_{column_, ours_};
   bool differs_ = false;
+  bool differs_in_zeros_ = false;
+  bool differs_in_nans_ = false;
+  uint32_t roundings_ = 0;
   // The suspects' indices are places in sorted order.
   bool is_sorted_ = false;
   std::vector<Suspect> open_;

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <deque>
+#include <set>
 #include <tuple>
 
+#include "tools/judge/doubts.h"
 #include "tools/judge/evidence.h"
+#include "tools/judge/rebuild.h"
+#include "tools/judge/stored_types.h"
 #include "tools/judge/trials.h"
 #include "tools/judge/worker.h"
 
@@ -17,29 +20,16 @@ namespace {
 
 using Outcome = capture::Launch::Outcome;
 
-// Whether any of the program's text has this in it.
-bool mentions(const capture::Program& program, std::string_view word) {
-  const auto has = [&](const std::string& text) { return text.find(word) != std::string::npos; };
-  return std::ranges::any_of(program.units, [&](const capture::Unit& unit) {
-    return has(unit.source) || std::ranges::any_of(unit.headers, has, &capture::Header::text);
-  });
-}
-
-bool mayUseSubGroups(const capture::Program& program) {
-  return mentions(program, "sub_group") || !std::ranges::all_of(program.units, &std::string::empty, &capture::Unit::il);
-}
-
 std::string sourceLine(const capture::Program& program, const Place& place) {
-  std::vector<std::string_view> texts;
-  for (const capture::Unit& unit : program.units) {
-    if (place.file == "program.cl") texts.push_back(unit.source);
+  std::set<std::string_view> texts;
+  for (size_t index = 0; const capture::Unit& unit : program.units) {
+    if (place.file == nameOfUnit(program, index++)) texts.insert(unit.source);
     for (const auto& [name, text] : unit.headers) {
-      if (place.file == name || place.file.ends_with('/' + name)) texts.push_back(text);
+      if (place.file == name || place.file.ends_with('/' + name)) texts.insert(text);
     }
   }
-  // Linked units all have one name, and #line renumbers.
-  if (texts.size() != 1 || place.line == 0 || texts[0].find("#line") != std::string_view::npos) return "";
-  std::string_view rest = texts[0];
+  std::string_view rest = texts.size() == 1 ? *texts.begin() : "";
+  if (rest.empty() || place.line == 0 || rest.find("#line") != std::string_view::npos) return "";
   for (uint32_t line = 1; line < place.line; ++line) rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
   return std::string(rest.substr(0, rest.find_first_of(std::string_view("\r\n\0", 3))));
 }
@@ -130,7 +120,7 @@ class Hearing {
     for (Finding& finding : judgement_.findings) {
       for (Remark& remark : finding.remarks) complete(remark.place);
     }
-    for (const std::string& gap : journal.gaps) note("the debug device says: " + gap);
+    if (!journal.gaps.empty()) unsought_ = "not every bug in the kernel was sought: " + journal.gaps.front();
     if (has_results_) return;
     if (!judgement_.findings.empty()) return note("the results were not compared: " + failure);
     if (settings_.reference == "cpu" || launch_.outcome != Outcome::kFinished) throw NoAnswer(failure);
@@ -152,11 +142,11 @@ class Hearing {
 
   void compare() {
     outputs_ = outputsOf(launch_, signature_);
-    allowances_ = {settings_.tolerance, hasOption(*launch_.program, "-cl-finite-math-only") ||
-                                            hasOption(*launch_.program, "-cl-fast-relaxed-math")};
-    for (const Output& output : outputs_) {
+    allowances_ = {settings_.tolerance, promisesFiniteNumbers(*launch_.program)};
+    for (Output& output : outputs_) {
       const auto [offset, size] = output.range;
       if (ours_[output.memory].compare(offset, size, subject_.after[output.memory], offset, size) == 0) continue;
+      typeByStores(output, ours_, subject_.after, ask_writers_);
       for (const Field& field : output.layout.fields) {
         disputes_.emplace_back(Column(output, field), ours_, subject_.after, allowances_);
         if (!disputes_.back().differs()) disputes_.pop_back();
@@ -174,12 +164,11 @@ class Hearing {
       auto [divergence, offset] = evidenceFrom(own, subject_, ours_);
       // In a permutation, whoever wrote that place for us need not have written it for the vendor.
       const bool is_moved = std::ranges::any_of(own, [](const Dispute* dispute) { return dispute->order().moves(); });
-      divergence.writer = writerOf(output.memory, offset);
-      if (is_moved && divergence.writer) divergence.writer->global_id.clear();
-      if (std::ranges::any_of(own, [](const Dispute* dispute) { return dispute->order().isArbitrary(); })) {
-        note(fmt::format("'{}' records who came first or last, so only the range of those values was checked",
-                         output.name));
+      if (std::optional<Write> write = lastWrites(output.memory, {&offset, 1}).front()) {
+        complete(divergence.writer.emplace(std::move(write->place)));
+        if (is_moved) divergence.writer->global_id.clear();
       }
+      noteLeniencies(output, own);
       judgement_.divergences.push_back(std::move(divergence));
     }
     std::ranges::sort(judgement_.divergences, {}, [](const Divergence& d) {
@@ -187,34 +176,34 @@ class Hearing {
     });
   }
 
-  std::optional<Place> writerOf(uint32_t memory, uint64_t offset) {
-    try {
-      std::optional<Place> place =
-          knows_writers_ ? reference_.lastWriter(memory, offset, settings_.limit) : std::nullopt;
-      if (place) complete(*place);
-      return place;
-    } catch (const NoAnswer&) {
-      knows_writers_ = false;
-      return std::nullopt;
+  void noteLeniencies(const Output& output, const std::vector<const Dispute*>& own) {
+    if (std::ranges::any_of(own, [](const Dispute* dispute) { return dispute->order().isArbitrary(); })) {
+      note(fmt::format("'{}' records who came first or last, so only the range of those values was checked",
+                       output.name));
     }
+    if (std::ranges::any_of(own, &Dispute::differsInZeros)) {
+      note(fmt::format("'{}' has zeros of the other sign, which are 0 ULPs from ours", output.name));
+    }
+    if (std::ranges::any_of(own, &Dispute::differsInNans))
+      note(fmt::format("'{}' has other NaNs than ours", output.name));
   }
 
-  // Why our run may rightly have gone otherwise than the vendor's. Empty if there is no such reason.
-  std::string unlikeness() const {
-    const capture::Device& device = *launch_.device;
-    const uint32_t lanes = launch_.sub_group_size;
-    if (signature_.has_program_variables && launch_.earlier_launches != 0) {
-      return "earlier launches may have changed the program-scope variables, which are not captured";
+  // Nothing is known of any byte unless the debug device got through the launch.
+  std::vector<std::optional<Write>> lastWrites(uint32_t memory, std::span<const uint64_t> offsets) {
+    try {
+      if (knows_writers_) return reference_.lastWrites(memory, offsets, settings_.limit);
+    } catch (const NoAnswer&) {
+      knows_writers_ = false;
     }
-    if (mentions(*launch_.program, "get_default_queue")) return "queues on the device are not replayed";
-    if (signature_.lacks_vendor_macros) return "PlumbCL could build the source only without the vendor's macros";
-    if (lanes != 0 && (lanes > kMaxSubGroupSize || !std::has_single_bit(lanes)) && mayUseSubGroups(*launch_.program)) {
-      return fmt::format("PlumbCL has no sub-groups of {}", lanes);
-    }
-    if (device.address_bits != 64)
-      return fmt::format("the vendor's size_t has {} bits, and ours 64", device.address_bits);
-    const bool truncates = device.embedded_profile && (device.single_fp_config & CL_FP_ROUND_TO_NEAREST) == 0;
-    return truncates ? "the vendor rounds towards zero" : "";
+    return std::vector<std::optional<Write>>(offsets.size());
+  }
+
+  // Why what the trials left open cannot be held against the vendor. Empty if it can.
+  std::string doubtAbout(const TrialRecord& record) {
+    std::string doubt = unlikeness(subject_, signature_, settings_.limit);
+    if (doubt.empty()) doubt = unsought_;
+    if (doubt.empty()) doubt = excuseFor({subject_, ours_, outputs_, disputes_, ask_writers_, settings_.limit});
+    return doubt.empty() ? record.doubt : doubt;
   }
 
   void conclude(Verdict verdict, const std::string& doubt) {
@@ -231,14 +220,21 @@ class Hearing {
     }
 
     if (!judgement_.findings.empty()) {
-      if (launch_.outcome != Outcome::kFinished) note(launch_.unchecked);
-      return conclude(Verdict::KernelBug, unlikeness());
+      if (launch_.outcome != Outcome::kFinished) {
+        note(launch_.unchecked);
+      } else if (has_results_ && disputes_.empty()) {
+        note("the vendor's results are the same as ours this time");
+      }
+      return conclude(Verdict::KernelBug, unlikeness(subject_, signature_, settings_.limit));
     }
     if (launch_.outcome != Outcome::kFinished) throw NoAnswer(launch_.unchecked);
     if (std::ranges::any_of(disputes_, &Dispute::openCount)) {
-      const std::string doubts[] = {unlikeness(), unsought_, record.doubt, ""};
       if (settings_.reference == "cpu") note("the cpu device does not look for bugs in the kernel");
-      return conclude(Verdict::VendorDiffers, *std::ranges::find_if_not(doubts, doubts + 3, &std::string::empty));
+      return conclude(Verdict::VendorDiffers, doubtAbout(record));
+    }
+    const auto is_output = [](const Parameter& parameter) { return parameter.is_memory && !parameter.is_const; };
+    if (!launch_.indirect && std::ranges::none_of(signature_.parameters, is_output) && subject_.mentions("printf")) {
+      throw NoAnswer("it has no memory to write, and what it prints is not captured");
     }
     if (!unsought_.empty()) note(unsought_);
     const bool by_order =
@@ -254,7 +250,8 @@ class Hearing {
   Signature signature_;
   bool has_results_ = false;
   bool knows_writers_ = false;
-  // Why the debug device did not get through the launch.
+  const AskWriters ask_writers_ = std::bind_front(&Hearing::lastWrites, this);
+  // Why the debug device did not check all of the launch.
   std::string unsought_;
   Snapshot ours_;
   std::vector<Output> outputs_;
@@ -290,6 +287,21 @@ Judgement judge(const capture::Reader& reader, const capture::Launch& launch, co
   } catch (const std::bad_alloc&) {
     judgement.reason = "there is not enough memory to compare it";
   }
+  return judgement;
+}
+
+Judgement Precedents::judge(const capture::Reader& reader, capture::Launch launch, const Settings& settings) {
+  constexpr size_t kRemembered = 512;
+  const uint64_t number = std::exchange(launch.number, 0);
+  launch.earlier_launches = std::min<uint64_t>(launch.earlier_launches, 1);
+  auto found = std::ranges::find_if(recent_, [&](const auto& precedent) { return precedent.first == launch; });
+  if (found == recent_.end()) {
+    if (recent_.size() == kRemembered) recent_.pop_back();
+    recent_.emplace_front(launch, judge::judge(reader, launch, settings));
+    found = recent_.begin();
+  }
+  Judgement judgement = found->second;
+  judgement.number = number;
   return judgement;
 }
 

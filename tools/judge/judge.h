@@ -1,6 +1,7 @@
 // Gives a captured launch its verdict. docs/comparing.md explains the method.
 #pragma once
 
+#include <deque>
 #include <string>
 
 #include "tools/capture/reader.h"
@@ -25,5 +26,14 @@ struct Settings {
 // compared, `expected` receives the vendor's results with ours in place of those that are unexplained.
 Judgement judge(const capture::Reader& reader, const capture::Launch& launch, const Settings& settings,
                 Snapshot* expected = nullptr);
+
+// Programs repeat launches to time them. One that is like a recent one in every byte gets that one's judgement.
+class Precedents {
+ public:
+  Judgement judge(const capture::Reader& reader, capture::Launch launch, const Settings& settings);
+
+ private:
+  std::deque<std::pair<capture::Launch, Judgement>> recent_;
+};
 
 }  // namespace plumbcl::judge

@@ -81,6 +81,7 @@ Output outputOf(const capture::Launch& launch, uint32_t index, const Parameter& 
     output.layout = pixelOf(launch.memories[argument.memory].image);
     output.width = launch.memories[argument.memory].image.region[0];
   }
+  output.is_untyped = output.layout.size == 0;
   if (output.layout.size == 0) output.layout = layoutNamed(parameter.type_name);
   if (output.layout.size == 0) output.layout = wordsIn(output.range);
   return output;
@@ -154,7 +155,8 @@ std::vector<Output> outputsOf(const capture::Launch& launch, const Signature& si
       const std::string name = memory.address != 0 ? fmt::format("svm@{:#x}", memory.address + gap.offset)
                                                    : fmt::format("memory{}+{}", index, gap.offset);
       const Layout words = wordsIn(gap);
-      outputs.push_back({std::nullopt, name, words.size == 1 ? "uchar*" : "uint*", index, gap, words});
+      outputs.push_back(
+          {std::nullopt, name, words.size == 1 ? "uchar*" : "uint*", index, gap, words, 0, /*is_untyped=*/true});
     }
   }
   return outputs;

@@ -21,6 +21,8 @@ struct Output {
   Layout layout;
   // Pixels in a row of an image; otherwise 0.
   uint64_t width = 0;
+  // The signature does not say what lies there, or SPIR-V's is only a guess.
+  bool is_untyped = false;
 
   // The last may be incomplete.
   uint64_t elements() const { return (range.size + layout.size - 1) / layout.size; }

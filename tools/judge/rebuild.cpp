@@ -39,6 +39,10 @@ std::string firstError(const std::string& log) {
 
 }  // namespace
 
+std::string nameOfUnit(const capture::Program& program, size_t index) {
+  return program.units.size() == 1 ? "program.cl" : fmt::format("program{}.cl", index + 1);
+}
+
 Rebuild::Rebuild(const Session& session, const capture::Program& program) : session_(session), program_(program) {
   try {
     compileAll();
@@ -50,7 +54,8 @@ Rebuild::Rebuild(const Session& session, const capture::Program& program) : sess
 
 void Rebuild::compileAll() {
   objects_.clear();
-  for (const capture::Unit& unit : program_.units) objects_.push_back(compile(unit));
+  for (const capture::Unit& unit : program_.units)
+    objects_.push_back(compile(unit, nameOfUnit(program_, objects_.size())));
   // The macros may also have selected a function that only the vendor has.
   clReleaseProgram(link(""));
 }
@@ -62,7 +67,8 @@ cl_program Rebuild::fromSource(const std::string& text) const {
 }
 
 cl_program Rebuild::create(const capture::Unit& unit, const std::string& prefix) const {
-  if (unit.il.empty()) return fromSource(prefix + unit.source);
+  // A byte-order mark is allowed only at the very start.
+  if (unit.il.empty()) return fromSource(prefix + unit.source.substr(unit.source.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   cl_program program =
       made("clCreateProgramWithIL", clCreateProgramWithIL, session_.context, unit.il.data(), unit.il.size());
   for (const auto& [id, bytes] : unit.constants) {
@@ -92,15 +98,15 @@ void Rebuild::dropRefusedOption(cl_program failed, const std::string& options) {
   throw std::runtime_error("the program does not build: " + firstError(log));
 }
 
-cl_program Rebuild::compile(const capture::Unit& unit) {
+cl_program Rebuild::compile(const capture::Unit& unit, const std::string& name) {
   const std::string macros = lacks_macros_ ? "" : macroDirectives(unit);
   std::vector<cl_program> headers;
   std::vector<const char*> names;
-  for (const auto& [name, text] : unit.headers) {
-    headers.push_back(fromSource(text));
-    names.push_back(name.c_str());
+  for (const capture::Header& header : unit.headers) {
+    headers.push_back(fromSource(header.text));
+    names.push_back(header.name.c_str());
   }
-  // Findings quote the source by line, so our own devices get it unchanged. -g gives the types of the elements.
+  // -g gives the types of the elements.
   std::string ours;
   if (session_.is_own && unit.il.empty()) {
     headers.push_back(fromSource(macros + '\n'));
@@ -110,7 +116,7 @@ cl_program Rebuild::compile(const capture::Unit& unit) {
   const bool names_language = unit.options.find("-cl-std=") != std::string::npos;
   const std::string options = (names_language ? "" : languageOption(unit)) + ' ' + unit.options;
 
-  cl_program program = create(unit, session_.is_own || macros.empty() ? "" : macros + "#line 1\n");
+  cl_program program = create(unit, fmt::format("{}#line 1 \"{}\"\n", session_.is_own ? "" : macros, name));
   while (clCompileProgram(program, 0, nullptr, (ours + usable(options)).c_str(), headers.size(),
                           headers.empty() ? nullptr : headers.data(), names.empty() ? nullptr : names.data(), nullptr,
                           nullptr) != CL_SUCCESS) {

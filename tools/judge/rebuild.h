@@ -9,6 +9,9 @@
 
 namespace plumbcl::judge {
 
+// The file name of a unit's source in reports: program.cl, or for a linked program's program1.cl and so on.
+std::string nameOfUnit(const capture::Program& program, size_t index);
+
 class Rebuild {
  public:
   // Compiles the units. Throws std::runtime_error with the compiler's first complaint.
@@ -24,7 +27,7 @@ class Rebuild {
 
  private:
   void compileAll();
-  cl_program compile(const capture::Unit& unit);
+  cl_program compile(const capture::Unit& unit, const std::string& name);
   cl_program create(const capture::Unit& unit, const std::string& prefix) const;
   cl_program fromSource(const std::string& text) const;
   std::string usable(const std::string& options) const;

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "tools/judge/rebuild.h"
 #include "tools/judge/report.h"
 
 namespace plumbcl::judge {
@@ -104,8 +105,8 @@ List excerptsOf(const Judgement& judgement) {
     if (!lines.empty()) excerpts.emplace_back(Object{{"file", name}, {"lines", lines}});
   };
   if (judgement.program == nullptr) return excerpts;
-  for (const capture::Unit& unit : judgement.program->units) {
-    add("program.cl", unit.source);
+  for (size_t index = 0; const capture::Unit& unit : judgement.program->units) {
+    add(nameOfUnit(*judgement.program, index++), unit.source);
     for (const auto& [name, text] : unit.headers) add(name, text);
   }
   return excerpts;

@@ -59,11 +59,18 @@ void writeJson(const Report& report, std::ostream& out) {
   for (size_t index = 0; index < kVerdictNames.size(); ++index)
     counts[kVerdictNames[index]] = report.tally().counts[index];
   const Judgement* first = report.firstDivergence();
-  Json whole{{"format", kFormat},           {"complete", report.isComplete()},
-             {"counts", std::move(counts)}, {"first_divergence", first != nullptr ? Json(first->number) : Json()},
-             {"notes", report.notes()},     {"launches", Json::array()}};
-  for (const Judgement& judgement : report.launches()) whole["launches"].push_back(toJson(judgement));
-  out << textOf(whole) << '\n';
+  std::string head = textOf({{"format", kFormat},
+                             {"complete", report.isComplete()},
+                             {"counts", std::move(counts)},
+                             {"first_divergence", first != nullptr ? Json(first->number) : Json()},
+                             {"notes", report.notes()}});
+  // The object is left open, so that only one launch at a time is held as JSON.
+  head.back() = ',';
+  out << head << R"("launches":[)";
+  for (const char* separator = "\n"; const Judgement& judgement : report.launches()) {
+    out << std::exchange(separator, ",\n") << textOf(toJson(judgement));
+  }
+  out << "]}\n";
 }
 
 }  // namespace plumbcl::judge

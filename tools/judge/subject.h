@@ -1,6 +1,7 @@
 // A captured launch with its memory at hand.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,14 @@ struct Subject {
   Snapshot before;
   // What the vendor left. Empty if it did not finish.
   Snapshot after;
+
+  // Whether any of the program's text has this in it.
+  bool mentions(std::string_view word) const {
+    const auto has = [&](const std::string& text) { return text.find(word) != std::string::npos; };
+    return std::ranges::any_of(launch.program->units, [&](const capture::Unit& unit) {
+      return has(unit.source) || std::ranges::any_of(unit.headers, has, &capture::Header::text);
+    });
+  }
 };
 
 }  // namespace plumbcl::judge

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace plumbcl::judge {
 namespace {
@@ -13,19 +14,19 @@ constexpr long double kRoughMargin = 1.5;
 constexpr long double kIntegerMargin = 3;
 // A real that has lost all but this many digits has met cancellation or a branch.
 constexpr long double kRoughSpread = 0x1p-7;
+// More than the trials that always err the same way can supply.
+constexpr uint16_t kHitsOfAnEnd = 4;
 
 }  // namespace
 
 void Suspect::widen(NumberType type, Rank seen) {
-  if (type.isNan(seen)) {
-    was_nan = true;
-  } else {
-    low = std::min(low, seen);
-    high = std::max(high, seen);
-  }
+  was_nan |= type.isNan(seen);
+  if (type.isNan(seen)) return;
+  if (seen <= low) low_hits = std::exchange(low, seen) == seen ? low_hits + 1 : 1;
+  if (seen >= high) high_hits = std::exchange(high, seen) == seen ? high_hits + 1 : 1;
 }
 
-bool Suspect::admits(NumberType type, Rank value, bool is_rough) const {
+bool Suspect::admits(NumberType type, Rank value, Sample sample) const {
   if (type.isNan(value)) return was_nan;
   if (low >= high) return low == high && type.distance(value, low) == 0;
   if (low <= value && value <= high) return true;
@@ -33,9 +34,11 @@ bool Suspect::admits(NumberType type, Rank value, bool is_rough) const {
   const long double least = type.value(low);
   const long double most = type.value(high);
   const long double spread = most - least;
-  is_rough |= spread > kRoughSpread * std::max(std::abs(least), std::abs(most));
-  const long double margin =
-      type.isReal() ? spread * (is_rough ? kRoughMargin : kSmoothMargin) : (spread - 1) * kIntegerMargin;
+  if (std::isinf(spread)) return false;
+  const bool is_rough = sample == Sample::Rough || spread > kRoughSpread * std::max(std::abs(least), std::abs(most));
+  const bool has_tails = sample == Sample::Large && std::min(low_hits, high_hits) < kHitsOfAnEnd;
+  const long double part = is_rough ? kRoughMargin : has_tails ? kSmoothMargin : 0;
+  const long double margin = type.isReal() ? spread * part : (spread - 1) * kIntegerMargin;
   return least - margin <= type.value(value) && type.value(value) <= most + margin;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tools/capture/options.h"
+#include "tools/capture/source_scan.h"
 
 namespace plumbcl::judge {
 namespace {
@@ -74,6 +75,7 @@ class Court {
  public:
   Court(const Subject& subject, const Snapshot& ours, std::deque<Dispute>& disputes, Seconds limit)
       : program_(*subject.launch.program),
+        may_contract_(!capture::forbidsContraction(program_) || isRelaxed() || hasOption(program_, "-cl-mad-enable")),
         ours_(ours),
         disputes_(disputes),
         limit_(limit),
@@ -121,7 +123,7 @@ class Court {
   }
 
   std::string roundingFreedoms() const {
-    return fmt::format("contraction,built-ins{}{}", isRelaxed() ? ",relaxed" : "",
+    return fmt::format("built-ins{}{}{}", may_contract_ ? ",contraction" : "", isRelaxed() ? ",relaxed" : "",
                        hasOption(program_, "-cl-fp32-correctly-rounded-divide-sqrt") ? "" : ",division");
   }
 
@@ -175,6 +177,7 @@ class Court {
         attempt(rounding_, vary(flushingFreedoms(), seed - kSteadySeeds), &Dispute::hearRounding);
       }
     }
+    for (Dispute& dispute : disputes_) dispute.concludeRounding();
   }
 
   // False if it changes nothing.
@@ -200,6 +203,7 @@ class Court {
   }
 
   const capture::Program& program_;
+  bool may_contract_;
   const Snapshot& ours_;
   std::deque<Dispute>& disputes_;
   Seconds limit_;
@@ -219,6 +223,10 @@ bool hasOption(const capture::Program& program, std::string_view option) {
     return std::ranges::count(capture::optionWords(options), option) != 0;
   };
   return isIn(program.link_options) || std::ranges::any_of(program.units, isIn, &capture::Unit::options);
+}
+
+bool promisesFiniteNumbers(const capture::Program& program) {
+  return hasOption(program, "-cl-finite-math-only") || hasOption(program, "-cl-fast-relaxed-math");
 }
 
 TrialRecord holdTrials(const Subject& subject, const Snapshot& ours, std::deque<Dispute>& disputes, Seconds limit) {

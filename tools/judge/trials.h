@@ -24,5 +24,6 @@ TrialRecord holdTrials(const Subject& subject, const Snapshot& ours, std::deque<
 
 // Whether the program was built with this option.
 bool hasOption(const capture::Program& program, std::string_view option);
+bool promisesFiniteNumbers(const capture::Program& program);
 
 }  // namespace plumbcl::judge

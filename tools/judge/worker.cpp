@@ -53,9 +53,20 @@ class Worker::Inside {
     return {textFrom(report, kernel_).value_or(""), "0"};
   }
 
-  Message lastWriter(uint32_t memory, uint64_t offset) const {
+  Message report(const std::string& options) {
+    link(options);
+    const auto report = session_.extension<clGetKernelReportPLUMBCL_fn>("clGetKernelReportPLUMBCL");
+    return {textFrom(report, kernel_, nullptr, 1, nullptr).value_or("")};
+  }
+
+  Message lastWrites(uint32_t memory, std::span<const std::string> offsets) const {
     const auto query = session_.extension<clGetLastWriterPLUMBCL_fn>("clGetLastWriterPLUMBCL");
-    return {query != nullptr && stage_ ? textFrom(query, stage_->objectOf(memory), offset).value_or("") : ""};
+    Message writes(offsets.size());
+    if (!stage_) return writes;
+    cl_mem object = stage_->objectOf(memory);
+    for (size_t i = 0; i < offsets.size(); ++i)
+      writes[i] = textFrom(query, object, std::stoull(offsets[i])).value_or("");
+    return writes;
   }
 
  private:
@@ -118,7 +129,8 @@ Message Worker::answer(const Message& question) {
   }
   if (question[0] == "signature") return inside_->signature();
   if (question[0] == "run") return inside_->run(question[1], results_);
-  return inside_->lastWriter(std::stoul(question[1]), std::stoull(question[2]));
+  if (question[0] == "report") return inside_->report(question[1]);
+  return inside_->lastWrites(std::stoul(question[1]), std::span(question).subspan(2));
 }
 
 Signature Worker::signature(Seconds limit) {
@@ -134,13 +146,18 @@ Signature Worker::signature(Seconds limit) {
   return signature;
 }
 
+bool Worker::seesSubGroups(Seconds limit) {
+  const std::string report = child_.ask({"report", "-plumbcl-vary=built-ins"}, limit).front();
+  return report.empty() || std::ranges::count(parseFreedoms(report, /*applied=*/false), "sub-groups") != 0;
+}
+
 Worker::Run Worker::run(const std::string& options, Seconds limit) {
   // A kernel that requires a size keeps it.
   const uint32_t size = subject_.launch.sub_group_size;
   const bool can_match = std::has_single_bit(size) && size <= kMaxSubGroupSize;
   const Message reply =
       child_.ask({"run", can_match ? fmt::format("{} -plumbcl-sub-group-size={}", options, size) : options}, limit);
-  return {reply[0].empty() ? std::vector<std::string>() : parseFreedoms(reply[0]),
+  return {reply[0].empty() ? std::vector<std::string>() : parseFreedoms(reply[0], /*applied=*/true),
           static_cast<uint32_t>(std::stoul(reply[1]))};
 }
 
@@ -152,9 +169,15 @@ Snapshot Worker::snapshot() const {
 
 Journal Worker::journal() const { return parseJournal(cache::readFile(pathOf(journal_)).value_or("")); }
 
-std::optional<Place> Worker::lastWriter(uint32_t memory, uint64_t offset, Seconds limit) {
-  const Message reply = child_.ask({"writer", std::to_string(memory), std::to_string(offset)}, limit);
-  return reply[0].empty() ? std::nullopt : std::optional(parsePlace(reply[0]));
+std::vector<std::optional<Write>> Worker::lastWrites(uint32_t memory, std::span<const uint64_t> offsets,
+                                                     Seconds limit) {
+  Message question{"writes", std::to_string(memory)};
+  for (const uint64_t offset : offsets) question.push_back(std::to_string(offset));
+  std::vector<std::optional<Write>> writes;
+  for (const std::string& reply : child_.ask(question, limit)) {
+    writes.push_back(reply.empty() ? std::nullopt : std::optional(parseWrite(reply)));
+  }
+  return writes;
 }
 
 std::string nameOfDevice(const DeviceChoice& device, Seconds limit) {

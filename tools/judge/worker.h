@@ -17,6 +17,9 @@ namespace plumbcl::judge {
 // The largest that PlumbCL has.
 inline constexpr uint32_t kMaxSubGroupSize = 32;
 
+// Worker::lastWrites, for whoever is not to mind failures.
+using AskWriters = std::function<std::vector<std::optional<Write>>(uint32_t, std::span<const uint64_t>)>;
+
 // Questions throw NoAnswer.
 class Worker {
  public:
@@ -25,6 +28,9 @@ class Worker {
 
   // Builds the program.
   Signature signature(Seconds limit);
+
+  // Compiles the kernel, and does not run it.
+  bool seesSubGroups(Seconds limit);
 
   struct Run {
     // Which of those that were asked for the kernel has.
@@ -39,7 +45,8 @@ class Worker {
 
   // These two are for the debug device. The journal survives a run that failed.
   Journal journal() const;
-  std::optional<Place> lastWriter(uint32_t memory, uint64_t offset, Seconds limit);
+  // For each of these bytes, unless the kernel left it alone.
+  std::vector<std::optional<Write>> lastWrites(uint32_t memory, std::span<const uint64_t> offsets, Seconds limit);
 
  private:
   class Inside;

@@ -1,6 +1,7 @@
 #include "runtime/checker/kernel/executor.h"
 
 #include "runtime/checker/commands.h"
+#include "runtime/checker/kernel/initialisation.h"
 #include "runtime/checker/kernel/launch_accesses.h"
 #include "runtime/checker/kernel/worker.h"
 #include "scheduler/mutex.h"
@@ -101,6 +102,12 @@ bool wantsRaces(const Execution& execution, const StampFormat& stamps) {
   return stamps.isUsable();
 }
 
+bool isDefined(const std::byte* address) {
+  const std::shared_ptr<TrackedAllocation> allocation = findAllocation(address);
+  const uint8_t* poison = allocation ? allocation->poison() : nullptr;
+  return poison == nullptr || poison[address - allocation->bytes().data()] == 0;
+}
+
 // A worker's state is costly to make, so it outlives a range of groups.
 class WorkerPool {
  public:
@@ -199,7 +206,9 @@ std::optional<Writer> lastWriterOf(const std::byte* address) {
     return Writer{.kernel = last->kernel,
                   .where = site.chain.empty() ? SourceLocation{} : chainOf(site).front(),
                   .who = idsOf(last->launch, last->stamps.group(stamp), site.is_async ? 0 : last->stamps.lane(stamp)),
-                  .is_atomic = site.kind != protocol::SiteKind::Write};
+                  .is_atomic = site.kind != protocol::SiteKind::Write,
+                  .type = site.written_type,
+                  .is_defined = isDefined(address)};
   }
   return std::nullopt;
 }

@@ -19,6 +19,10 @@ struct Writer {
   SourceLocation where;
   WorkItemIds who;
   bool is_atomic = false;
+  // As CheckSite::written_type.
+  std::string type;
+  // False if it copied something uninitialised.
+  bool is_defined = true;
 };
 
 // In the launch that last finished with the race check.

@@ -146,16 +146,27 @@ void Footprint::refuseSharedHostMemory() const {
   }
 }
 
-void Footprint::readBefore(cl_command_queue queue, Target target) {
+Contents Footprint::contentsBefore(size_t index, cl_command_queue queue, Target target,
+                                   const std::vector<Reading>& current) {
+  const Source& source = sources_[index];
+  for (const auto& [storage, range, contents] : current) {
+    if (storage == source.storage && range == source.range_in_storage) return contents;
+  }
+  Contents contents;
+  // A copy, since following pointers may move the list.
+  const Memory memory = launch_.memories[index];
+  readMemory(queue, target, source, memory, [&](std::string_view bytes) {
+    output->writer()->append(contents, bytes);
+    if (memory.kind != Memory::Kind::kImage) followPointersIn(bytes);
+  });
+  return contents;
+}
+
+void Footprint::readBefore(cl_command_queue queue, Target target, const std::vector<Reading>& current) {
   for (size_t i = 0; i < sources_.size(); ++i) {
-    Contents contents;
-    // A copy, since following pointers may move the list.
-    const Memory memory = launch_.memories[i];
-    readMemory(queue, target, sources_[i], memory, [&](std::string_view bytes) {
-      output->writer()->append(contents, bytes);
-      if (memory.kind != Memory::Kind::kImage) followPointersIn(bytes);
-    });
-    launch_.memories[i].before = std::move(contents);
+    Contents contents = contentsBefore(i, queue, target, current);
+    Memory& memory = launch_.memories[i];
+    memory.before = std::move(contents);
 
     const Source& source = sources_[i];
     const auto known = objects();
@@ -166,17 +177,20 @@ void Footprint::readBefore(cl_command_queue queue, Target target) {
       const bool all = unwritten == std::vector<ByteRange>{{0, source.range_in_storage.size}};
       unwritten.assign(all ? 1 : 0, {0, memory.size});
     }
-    launch_.memories[i].never_written = std::move(unwritten);
+    memory.never_written = std::move(unwritten);
   }
   refuseSharedHostMemory();
 }
 
-void Footprint::readAfter(cl_command_queue queue, Target target) {
+std::vector<Reading> Footprint::readAfter(cl_command_queue queue, Target target) {
+  std::vector<Reading> readings;
   for (size_t i = 0; i < sources_.size(); ++i) {
     Memory& memory = launch_.memories[i];
     readMemory(queue, target, sources_[i], memory,
                [&](std::string_view bytes) { output->writer()->append(memory.after, bytes); });
+    if (sources_[i].storage) readings.push_back({sources_[i].storage, sources_[i].range_in_storage, memory.after});
   }
+  return readings;
 }
 
 }  // namespace plumbcl::capture

@@ -28,9 +28,9 @@ class Footprint {
  public:
   Footprint(const KernelObject& kernel, Launch& launch);
 
-  // Also takes in each allocation that what it reads points into.
-  void readBefore(cl_command_queue queue, Target target);
-  void readAfter(cl_command_queue queue, Target target);
+  // Also takes in each allocation that what it reads points into. What `current` has is not read again.
+  void readBefore(cl_command_queue queue, Target target, const std::vector<Reading>& current);
+  std::vector<Reading> readAfter(cl_command_queue queue, Target target);
 
  private:
   void addObjects(const KernelObject& kernel);
@@ -39,6 +39,7 @@ class Footprint {
   std::optional<uint32_t> addAllocationAt(uintptr_t address);
   void followPointersIn(std::string_view bytes);
   void refuseSharedHostMemory() const;
+  Contents contentsBefore(size_t index, cl_command_queue queue, Target target, const std::vector<Reading>& current);
 
   Launch& launch_;
   // One for each memory. Reading one may add others.

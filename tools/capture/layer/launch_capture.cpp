@@ -1,6 +1,8 @@
 #include "tools/capture/layer/launch_capture.h"
 
-#include "tools/capture/layer/source_scan.h"
+#include <pthread.h>
+
+#include "tools/capture/source_scan.h"
 
 namespace plumbcl::capture {
 namespace {
@@ -38,6 +40,23 @@ std::shared_ptr<const Program> withMacros(Build& build, Target target) {
   Program program = build.recipe->program;
   for (Unit& unit : program.units) unit.macros = probeMacros(target, unit);
   return build.probed = std::make_shared<const Program>(std::move(program));
+}
+
+// Memory that may hold pointers must be read to follow them.
+std::vector<Reading> takeCurrentReadings() {
+  const auto known = objects();
+  std::vector<Reading> readings = std::exchange(known->current, {});
+  if (known->has_unseen_writes || !known->allocations.empty()) return {};
+  std::erase_if(readings, [](const Reading& reading) { return reading.storage->is_exposed; });
+  return readings;
+}
+
+// Counts the caller.
+bool severalThreadsLaunch() {
+  static const pthread_t first = pthread_self();
+  static std::atomic<bool> several = false;
+  if (pthread_self() != first) several = true;
+  return several;
 }
 
 }  // namespace
@@ -111,7 +130,9 @@ void LaunchCapture::readBefore(cl_command_queue queue) {
   attempt([&] {
     if (queue == nullptr) own_queue_ = target_.ownQueue();
     queue_ = queue ? queue : own_queue_.get();
-    footprint_->readBefore(queue_, target_);
+    footprint_->readBefore(queue_, target_, own_queue_ ? std::vector<Reading>() : takeCurrentReadings());
+    // The layer cannot come between another thread and shared memory.
+    launch_.overlapped = own_queue_ || (severalThreadsLaunch() && launch_.indirect);
     launch_.program = withMacros(*build_, target_);
     launch_.outcome = Launch::Outcome::kUnfinished;
     place_ = output->writer()->begin(launch_);
@@ -135,7 +156,8 @@ void LaunchCapture::readAfter(cl_event kernel_event) {
     const cl_int waited = next.clWaitForEvents(1, &kernel_event);
     const auto status = info<cl_int>(next.clGetEventInfo, kernel_event, CL_EVENT_COMMAND_EXECUTION_STATUS);
     check(status < 0 ? status : waited, "run it");
-    footprint_->readAfter(queue_, target_);
+    std::vector<Reading> readings = footprint_->readAfter(queue_, target_);
+    if (!own_queue_) readings_ = std::move(readings);
     launch_.outcome = Launch::Outcome::kFinished;
   });
 }
@@ -152,6 +174,7 @@ void LaunchCapture::markWritten() {
 void LaunchCapture::conclude() {
   attempt([&] {
     markWritten();
+    objects()->current = std::move(readings_);
     if (place_) return output->writer()->end(*place_, launch_);
     launch_.arguments.clear();
     launch_.memories.clear();

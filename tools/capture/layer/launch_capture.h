@@ -33,7 +33,7 @@ class LaunchCapture {
   Target target() const { return target_; }
   void giveUp(const std::string& why);
 
-  // Once all that it waits for is complete. A null queue stands for one of the layer's own.
+  // Once all that it waits for is complete. A deferred launch gives no queue, and gets one of the layer's own.
   void readBefore(cl_command_queue queue);
 
   // Within the program's call.
@@ -62,6 +62,8 @@ class LaunchCapture {
   cl_command_queue queue_ = nullptr;
   Owned<cl_command_queue> own_queue_;
   std::optional<Footprint> footprint_;
+  // Of its outputs, if it had the device to itself.
+  std::vector<Reading> readings_;
   // In the file, once its inputs are there.
   std::optional<uint64_t> place_;
 };

@@ -73,7 +73,10 @@ void note(cl_mem handle, bool starts_empty) {
     }
   }
   next.clSetMemObjectDestructorCallback(handle, forget, nullptr);
-  objects()->memories[handle] = object;
+  const auto known = objects();
+  object->storage->is_exposed |=
+      !starts_empty || (object->flags & CL_MEM_USE_HOST_PTR) != 0 || (parent && object->image);
+  known->memories[handle] = object;
 }
 
 void noteMemory(cl_mem handle) {
@@ -93,9 +96,17 @@ void markWritten(cl_mem handle, std::optional<ByteRange> range = {}) {
   quietly([&] {
     const std::shared_ptr<MemoryObject> object = find(handle);
     if (!object) return;
-    const std::lock_guard lock(objects_mutex);
+    const auto known = objects();
+    std::erase_if(known->current, [&](const Reading& reading) { return reading.storage == object->storage; });
     object->storage->markWritten(range ? ByteRange{object->range.offset + range->offset, range->size} : object->range);
   });
+}
+
+// Programs write through a mapping's address at times when they should not, and many vendors let them.
+void markExposed(cl_mem handle) {
+  const std::shared_ptr<MemoryObject> object = find(handle);
+  const std::lock_guard lock(objects_mutex);
+  if (object) object->storage->is_exposed = true;
 }
 
 // A hook for a command that writes. The numbers are the places of its parameters: the object and, if it has them, the
@@ -103,19 +114,30 @@ void markWritten(cl_mem handle, std::optional<ByteRange> range = {}) {
 template <auto slot, size_t object, size_t... offset_and_size>
 constexpr auto kWrites = [](auto... arguments) {
   const std::tuple all{arguments...};
-  if constexpr (sizeof...(offset_and_size) == 0) {
-    markWritten(std::get<object>(all));
-  } else {
-    markWritten(std::get<object>(all), ByteRange{std::get<offset_and_size>(all)...});
-  }
-  return kPasses<slot>(arguments...);
+  return turnstile.pass([&] {
+    if constexpr (sizeof...(offset_and_size) == 0) {
+      markWritten(std::get<object>(all));
+    } else {
+      markWritten(std::get<object>(all), ByteRange{std::get<offset_and_size>(all)...});
+    }
+    return std::apply(next.*slot, all);
+  });
 };
 
 template <auto slot, size_t... offset_and_size>
 constexpr auto kMaps = [](cl_command_queue queue, cl_mem object, cl_bool blocking, cl_map_flags flags, auto... rest) {
+  markExposed(object);
   if (flags == CL_MAP_READ) return (next.*slot)(queue, object, blocking, flags, rest...);
   return kWrites<slot, 1, offset_and_size...>(queue, object, blocking, flags, rest...);
 };
+
+cl_int enqueueMigrate(cl_command_queue queue, cl_uint count, const cl_mem* memories, cl_mem_migration_flags flags,
+                      cl_uint num_waits, const cl_event* waits, cl_event* event) {
+  return turnstile.pass([&] {
+    if ((flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0) objects()->current.clear();
+    return next.clEnqueueMigrateMemObjects(queue, count, memories, flags, num_waits, waits, event);
+  });
+}
 
 cl_int enqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)(void*), void* block, size_t block_size,
                            cl_uint count, const cl_mem* memories, const void** places, cl_uint num_waits,
@@ -162,6 +184,7 @@ void hookMemory(Table& table) {
   table.clEnqueueMapBuffer = kMaps<&Table::clEnqueueMapBuffer, 4, 5>;
   table.clEnqueueMapImage = kMaps<&Table::clEnqueueMapImage>;
   table.clEnqueueUnmapMemObject = kPasses<&Table::clEnqueueUnmapMemObject>;
+  table.clEnqueueMigrateMemObjects = enqueueMigrate;
   table.clEnqueueNativeKernel = enqueueNativeKernel;
 }
 

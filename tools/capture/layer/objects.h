@@ -20,6 +20,8 @@ struct Storage {
   // With CL_MEM_USE_HOST_PTR.
   uintptr_t host_address = 0;
   std::vector<ByteRange> never_written;
+  // It may be written without a call that the layer sees, or has more than one layout.
+  bool is_exposed = false;
 
   void markWritten(ByteRange range);
   // Counted from the start of the range.
@@ -34,6 +36,13 @@ struct MemoryObject {
   std::optional<ImageLayout> image;
   // Why a launch that takes it cannot be captured. Usually empty.
   std::string obstacle;
+};
+
+// What the layer has read of a storage.
+struct Reading {
+  std::shared_ptr<Storage> storage;
+  ByteRange range;
+  Contents contents;
 };
 
 // Of SVM or USM.
@@ -132,6 +141,8 @@ struct Objects {
   std::map<uintptr_t, std::shared_ptr<Allocation>> allocations;
   // Set once the program has a way to write memory that the layer does not follow.
   bool has_unseen_writes = false;
+  // Those after the last launch that nothing can have outdated. Any kernel may write anywhere, so none outlasts one.
+  std::vector<Reading> current;
 
   Counted<cl_command_queue, cl_context> queues;
   Counted<cl_sampler, Sampler> samplers;

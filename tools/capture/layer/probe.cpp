@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "tools/capture/layer/objects.h"
-#include "tools/capture/layer/source_scan.h"
 #include "tools/capture/layer/turnstile.h"
 #include "tools/capture/options.h"
+#include "tools/capture/source_scan.h"
 
 namespace plumbcl::capture {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "tools/capture/layer/hooks.h"
 #include "tools/capture/layer/objects.h"
-#include "tools/capture/layer/source_scan.h"
 #include "tools/capture/options.h"
+#include "tools/capture/source_scan.h"
 
 namespace plumbcl::capture {
 namespace {

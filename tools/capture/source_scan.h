@@ -17,4 +17,7 @@ std::set<std::string> macrosOfInterest(const Unit& unit);
 // False if no kernel of it can tell how its range is divided into groups.
 bool maySeeGroups(const Program& program);
 
+// True only if all of it is certainly under #pragma OPENCL FP_CONTRACT OFF.
+bool forbidsContraction(const Program& program);
+
 }  // namespace plumbcl::capture

@@ -1,4 +1,4 @@
-#include "tools/capture/layer/source_scan.h"
+#include "tools/capture/source_scan.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -177,6 +177,25 @@ bool looksPredefined(const std::string& name) {
   return name.starts_with('_') || name.starts_with("cl_") || (name[0] > '9' && std::ranges::none_of(name, lower));
 }
 
+// At the top of the source, under no condition, and nowhere revoked.
+bool forbidsContraction(const Unit& unit) {
+  const std::vector<std::string> off{"OPENCL", "FP_CONTRACT", "OFF"};
+  for (const std::string_view text : textsOf(unit)) {
+    const std::vector<std::string> names = namesIn(spliced(text));
+    for (size_t i = 1; i < names.size(); ++i) {
+      if (names[i - 1] == "FP_CONTRACT" && names[i] != "OFF") return false;
+    }
+  }
+  int depth = 0;
+  const std::string source = spliced(unit.source);
+  for (const auto& [directive, rest] : directives(source.substr(0, source.find('{')))) {
+    if (directive == "include") return false;
+    depth += directive.starts_with("if") - (directive == "endif");
+    if (depth == 0 && directive == "pragma" && namesIn(rest) == off) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string addHeadersFromDisk(Unit& unit) { return HeaderSearch(unit).run(); }
@@ -214,6 +233,10 @@ bool maySeeGroups(const Program& program) {
   return std::ranges::any_of(program.units, [&](const Unit& unit) {
     return !unit.il.empty() || std::ranges::any_of(textsOf(unit), mentions_groups);
   });
+}
+
+bool forbidsContraction(const Program& program) {
+  return std::ranges::all_of(program.units, [](const Unit& unit) { return forbidsContraction(unit); });
 }
 
 }  // namespace plumbcl::capture
