@@ -16,6 +16,7 @@
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/normalise.h"
 #include "compiler/frontend/null_handles.h"
+#include "compiler/frontend/signed_vectors.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/source_texts.h"
 #include "compiler/protocol/server.h"
@@ -114,7 +115,9 @@ class EmitModule final : public clang::ASTFrontendAction {
   }
 
   void EndSourceFileAction() override {
-    if (!getCompilerInstance().getDiagnostics().hasErrorOccurred()) result_.module = generator_->ReleaseModule();
+    if (getCompilerInstance().getDiagnostics().hasErrorOccurred()) return;
+    result_.module = generator_->ReleaseModule();
+    if (result_.module != nullptr) markSignedVectors(getCompilerInstance().getASTContext(), *result_.module);
   }
 
  private:

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "compiler/instrument/marks.h"
 #include "compiler/instrument/passes.h"
 #include "compiler/lower/mangling.h"
+#include "compiler/lower/modules.h"
 
 using namespace llvm;
 
@@ -15,25 +15,13 @@ namespace {
 
 using protocol::SiteKind;
 
-// An optimiser runs arithmetic ahead of the test that guards it, so only a division in its output is sure to matter.
-// Unoptimised code keeps its parameters in variables.
-bool looksOptimised(const Function& function) {
-  return any_of(function.args(), [](const Argument& parameter) {
-    return !parameter.hasByValAttr() && !parameter.hasStructRetAttr() &&
-           any_of(parameter.users(), [&](const User* user) {
-             return !isa<StoreInst>(user) && !isa<CastInst>(user) && !isa<ShuffleVectorInst>(user);
-           });
-  });
-}
-
 class ArithmeticMarker : public InstVisitor<ArithmeticMarker> {
  public:
-  explicit ArithmeticMarker(Function& function)
-      : builder_(function.getContext()), is_as_written_(!looksOptimised(function)) {}
+  explicit ArithmeticMarker(LLVMContext& context) : builder_(context) {}
 
   void mark(Instruction& instruction) {
     builder_.SetInsertPoint(&instruction);
-    if (is_as_written_ || instruction.isIntDivRem()) visit(instruction);
+    visit(instruction);
   }
 
   void visitAdd(BinaryOperator& sum) { markOverflow(sum, Intrinsic::sadd_with_overflow, SiteKind::Add); }
@@ -47,12 +35,12 @@ class ArithmeticMarker : public InstVisitor<ArithmeticMarker> {
     for (const unsigned lane : seq(lanesOf(division))) {
       Value* left = component(division.getOperand(0), lane);
       Value* right = component(division.getOperand(1), lane);
-      markFault(builder_.CreateIsNull(right), SiteKind::DivideByZero, bits, left, right);
+      markFault(builder_, builder_.CreateIsNull(right), SiteKind::DivideByZero, left, right, bits);
       if (!is_signed) continue;
       Value* negates = builder_.CreateICmpEQ(right, Constant::getAllOnesValue(right->getType()));
       if (negates == builder_.getFalse()) continue;
       Value* is_least = builder_.CreateICmpEQ(left, builder_.getInt(APInt::getSignedMinValue(bits)));
-      markFault(builder_.CreateAnd(negates, is_least), SiteKind::DivideOverflow, bits, left, right);
+      markFault(builder_, builder_.CreateAnd(negates, is_least), SiteKind::DivideOverflow, left, right, bits);
     }
   }
 
@@ -75,18 +63,11 @@ class ArithmeticMarker : public InstVisitor<ArithmeticMarker> {
                                             : Intrinsic::not_intrinsic);
   }
 
-  // `s.a[i]` can stay inside its object and still reach the next member. An array of one is an idiom for any length.
-  void visitGetElementPtrInst(GetElementPtrInst& element) {
-    const auto* array = dyn_cast<ArrayType>(element.getSourceElementType());
-    const auto* member = dyn_cast<GetElementPtrInst>(element.getPointerOperand());
-    if (array == nullptr || array->getNumElements() < 2 || element.getNumIndices() != 2 || member == nullptr) return;
-    if (!member->getSourceElementType()->isStructTy() || member->getNumIndices() != 2) return;
-    if (member->getResultElementType() != array || !member->hasOneUse()) return;
-    if (none_of(element.users(), [&](const User* user) { return getLoadStorePointerOperand(user) == &element; }))
-      return;
-    Value* index = builder_.CreateSExt(element.getOperand(2), builder_.getInt64Ty());
-    Value* length = builder_.getInt64(array->getNumElements());
-    markFault(builder_.CreateICmpUGE(index, length), SiteKind::MemberIndex, 64, index, length);
+  void visitExtractElementInst(ExtractElementInst& read) {
+    markComponent(read, read.getIndexOperand(), Constant::getNullValue(read.getType()));
+  }
+  void visitInsertElementInst(InsertElementInst& write) {
+    markComponent(write, write.getOperand(2), write.getOperand(0));
   }
 
  private:
@@ -99,12 +80,12 @@ class ArithmeticMarker : public InstVisitor<ArithmeticMarker> {
     return value->getType()->isVectorTy() ? builder_.CreateExtractElement(value, lane) : value;
   }
 
-  void markFault(Value* condition, SiteKind kind, unsigned bits, Value* left, Value* right) {
-    if (condition == builder_.getFalse()) return;
-    const auto word = [&](Value* value) { return builder_.CreateSExtOrTrunc(value, builder_.getInt64Ty()); };
-    callMarker(builder_, Marker::Fault, builder_.getVoidTy(),
-               {condition, builder_.getInt32(static_cast<unsigned>(kind)), builder_.getInt32(bits / 8), word(left),
-                word(right)});
+  void markComponent(Instruction& access, Value* index, Value* if_refused) {
+    Value* lanes = ConstantInt::get(index->getType(), lanesOf(*access.getOperand(0)));
+    Value* is_outside = builder_.CreateICmpUGE(index, lanes);
+    if (is_outside == builder_.getFalse()) return;
+    markFault(builder_, is_outside, SiteKind::Component, index, lanes);
+    replaceInstruction(access, builder_.CreateSelect(is_outside, if_refused, builder_.Insert(access.clone())));
   }
 
   void markOverflow(BinaryOperator& operation, Intrinsic::ID checked, SiteKind kind) {
@@ -113,7 +94,7 @@ class ArithmeticMarker : public InstVisitor<ArithmeticMarker> {
       Value* left = component(operation.getOperand(0), lane);
       Value* right = component(operation.getOperand(1), lane);
       Value* overflows = builder_.CreateExtractValue(builder_.CreateBinaryIntrinsic(checked, left, right), 1);
-      markFault(overflows, kind, left->getType()->getIntegerBitWidth(), left, right);
+      markFault(builder_, overflows, kind, left, right, left->getType()->getIntegerBitWidth());
     }
   }
 
@@ -129,21 +110,22 @@ class ArithmeticMarker : public InstVisitor<ArithmeticMarker> {
       Value* rounded = rounding == Intrinsic::not_intrinsic ? value : builder_.CreateUnaryIntrinsic(rounding, value);
       Value* outside = builder_.CreateOr(builder_.CreateFCmpULE(rounded, ConstantFP::get(type, below)),
                                          builder_.CreateFCmpUGE(rounded, ConstantFP::get(type, limit)));
-      markFault(outside, is_signed ? SiteKind::ConvertToSigned : SiteKind::ConvertToUnsigned, bits,
-                builder_.CreateBitCast(value, builder_.getInt64Ty()), builder_.getInt64(0));
+      markFault(builder_, outside, is_signed ? SiteKind::ConvertToSigned : SiteKind::ConvertToUnsigned,
+                builder_.CreateBitCast(value, builder_.getInt64Ty()), builder_.getInt64(0), bits);
     }
   }
 
   IRBuilder<> builder_;
-  bool is_as_written_;
 };
 
 }  // namespace
 
-void markArithmetic(Function& function) {
-  ArithmeticMarker marker(function);
+void markArithmetic(Function& function, bool is_as_written) {
+  ArithmeticMarker marker(function.getContext());
   for (Instruction* instruction : SmallVector<Instruction*>(make_pointer_range(instructions(function)))) {
-    marker.mark(*instruction);
+    // An optimiser runs arithmetic ahead of the test that guards it, so only a division in its output is sure to
+    // matter.
+    if (is_as_written || instruction->isIntDivRem()) marker.mark(*instruction);
   }
 }
 

@@ -4,6 +4,8 @@
 // code, at the line of the call. The rest stay closed: their result is uninitialised if an argument is, and the
 // branches inside them are nobody's bug. The library drops fence flags and scopes, so those are read here, from the
 // call.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -42,9 +44,54 @@ bool needsWholeSubGroup(StringRef name) {
          name.starts_with("intel_sub_group_block_");
 }
 
+// Tells apart the iterations of the loops around a call. Ask before the control flow changes.
+class Iterations {
+ public:
+  explicit Iterations(Function& kernel) : loops_(DominatorTree(kernel)) {}
+
+  Value* hashAt(CallInst& call) {
+    constexpr uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
+    IRBuilder<> builder(&call);
+    Value* hash = builder.getInt64(0);
+    for (const Loop* loop = loops_[call.getParent()]; loop != nullptr; loop = loop->getParentLoop()) {
+      hash = builder.CreateAdd(counterOf(*loop), builder.CreateMul(hash, builder.getInt64(kOddMultiplier)));
+    }
+    return hash;
+  }
+
+ private:
+  PHINode* counterOf(const Loop& loop) {
+    PHINode*& counter = counters_[&loop];
+    if (counter != nullptr) return counter;
+    IRBuilder<> builder(loop.getHeader(), loop.getHeader()->getFirstNonPHIIt());
+    counter = builder.CreatePHI(builder.getInt64Ty(), 2);
+    Value* next = builder.CreateAdd(counter, builder.getInt64(1));
+    for (BasicBlock* from : predecessors(loop.getHeader())) {
+      counter->addIncoming(loop.contains(from) ? next : builder.getInt64(0), from);
+    }
+    return counter;
+  }
+
+  LoopInfo loops_;
+  DenseMap<const Loop*, PHINode*> counters_;
+};
+
+void setItemField(IRBuilderBase& builder, size_t field, Value* value) {
+  builder.CreateStore(value, builder.CreatePtrAdd(checkedItem(builder), builder.getInt64(field)));
+}
+
 class Opener {
  public:
   explicit Opener(Instrumentation& shared) : shared_(shared) {}
+
+  void noteIterations(Function& kernel, ArrayRef<CallInst*> calls) {
+    Iterations iterations(kernel);
+    for (CallInst* call : calls) {
+      if (!reachOf(*call->getCalledFunction()).barrier) continue;
+      IRBuilder<> builder(call);
+      setItemField(builder, offsetof(PlumbCheckedItem, group_iteration), iterations.hashAt(*call));
+    }
+  }
 
   void open(CallInst& call) {
     const StringRef name = unmangledName(call.getCalledFunction()->getName());
@@ -122,19 +169,17 @@ class Opener {
     const auto word = [&](unsigned index) {
       return builder.CreateBitOrPointerCast(call.getArgOperand(index), builder.getInt64Ty());
     };
-    const auto set = [&](size_t field, Value* value) {
-      builder.CreateStore(value, builder.CreatePtrAdd(checkedItem(builder), builder.getInt64(field)));
-    };
     // Only a barrier orders the user's memory.
     Value* fences = name.ends_with("barrier") && !call.arg_empty() ? call.getArgOperand(0) : builder.getInt32(0);
 
     if (reach.barrier) {
-      set(offsetof(PlumbCheckedItem, group_site), site({.reaches_other_groups = reachesOtherGroups(call, false)}));
-      set(offsetof(PlumbCheckedItem, group_fences), fences);
+      setItemField(builder, offsetof(PlumbCheckedItem, group_site),
+                   site({.reaches_other_groups = reachesOtherGroups(call, false)}));
+      setItemField(builder, offsetof(PlumbCheckedItem, group_fences), fences);
     } else if (reach.sub_group && needsWholeSubGroup(name)) {
       Value* number = site({.reaches_other_groups = reachesOtherGroups(call, false)});
-      set(offsetof(PlumbCheckedItem, sub_group_site), builder.CreateAdd(number, builder.getInt32(1)));
-      set(offsetof(PlumbCheckedItem, sub_group_fences), fences);
+      setItemField(builder, offsetof(PlumbCheckedItem, sub_group_site), builder.CreateAdd(number, builder.getInt32(1)));
+      setItemField(builder, offsetof(PlumbCheckedItem, sub_group_fences), fences);
     }
 
     if (is_contained({"mem_fence", "read_mem_fence", "write_mem_fence", "atomic_work_item_fence"}, name)) {
@@ -153,6 +198,23 @@ class Opener {
     } else if (name == "wait_group_events") {
       callChecker(builder, PLUMBCL_CHECKER(await_copies), nullptr,
                   {checkedItem(builder), call.getArgOperand(0), call.getArgOperand(1)});
+    } else if (name == "work_group_broadcast" || name == "sub_group_broadcast") {
+      markBroadcast(call, reach.barrier);
+    }
+  }
+
+  // With one id, that is the linear one.
+  void markBroadcast(CallInst& call, bool is_of_group) const {
+    IRBuilder<> builder(&call);
+    const auto size = [&](unsigned dimension) {
+      return callPrimitive(builder, Primitive::LocalSize, builder.getInt32(dimension));
+    };
+    for (const unsigned dimension : seq(call.arg_size() - 1)) {
+      Value* id = builder.CreateZExt(call.getArgOperand(dimension + 1), builder.getInt64Ty());
+      Value* count = builder.getInt64(shared_.kernel.sub_group_size);
+      if (is_of_group) count = size(dimension);
+      if (is_of_group && call.arg_size() == 2) count = builder.CreateMul(count, builder.CreateMul(size(1), size(2)));
+      markFault(builder, builder.CreateICmpUGE(id, count), SiteKind::Broadcast, id, count);
     }
   }
 
@@ -170,8 +232,9 @@ void openBuiltins(Function& kernel, Instrumentation& shared) {
       calls.push_back(call);
     }
   }
-  // From the end, so that each split of a long block moves little.
   Opener opener(shared);
+  if (shared.checks_all && shared.is_as_written) opener.noteIterations(kernel, calls);
+  // From the end, so that each split of a long block moves little.
   for (CallInst* call : reverse(calls)) opener.open(*call);
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/instrument/images.h"
 #include "compiler/instrument/marks.h"
 #include "compiler/instrument/passes.h"
+#include "compiler/instrument/subscripts.h"
 #include "compiler/ir_utilities.h"
 #include "compiler/lower/modules.h"
 #include "compiler/primitives.h"
@@ -159,8 +160,8 @@ class Checker : public InstVisitor<Checker> {
   }
 
   void visitCallInst(CallInst& call) {
-    if (isMarker(call, Marker::Print)) {
-      requireDefined(call, SiteKind::Print, definedness_.of(call.getArgOperand(0)));
+    if (isMarker(call, Marker::Output)) {
+      requireDefined(call, static_cast<SiteKind>(literalOperand(call, 1)), definedness_.of(call.getArgOperand(0)));
       replaced_.emplace_back(&call, nullptr);
     } else if (isMarker(call, Marker::Fault)) {
       checkFault(call);
@@ -184,6 +185,8 @@ class Checker : public InstVisitor<Checker> {
     unsigned alignment;
     // When it is certain to be in this private variable.
     AllocaInst* variable;
+    // An i1.
+    Value* subscripts_fit;
   };
 
   uint64_t sizeOf(const AllocaInst& variable) const {
@@ -254,15 +257,29 @@ class Checker : public InstVisitor<Checker> {
   Target aimAnywhere(Instruction& instruction, const Access& access) {
     Value* address = *access.pointer;
     const Place* place = provenance_.placeOf(address);
-    return {.site = shared_.addSite(instruction, access.site),
-            .place = place != nullptr
-                         ? *place
-                         : Place{builder_.getInt32(kPlumbSystemObject),
-                                 builder_.CreatePtrToInt(address, builder_.getInt64Ty()), builder_.getInt64(0)},
-            .address = address,
-            .bytes = builder_.CreateZExt(access.bytes, builder_.getInt64Ty()),
-            .alignment = access.site.alignment,
-            .variable = provenance_.variableOf(address)};
+    Target target{.site = shared_.addSite(instruction, access.site),
+                  .place = place != nullptr
+                               ? *place
+                               : Place{builder_.getInt32(kPlumbSystemObject),
+                                       builder_.CreatePtrToInt(address, builder_.getInt64Ty()), builder_.getInt64(0)},
+                  .address = address,
+                  .bytes = builder_.CreateZExt(access.bytes, builder_.getInt64Ty()),
+                  .alignment = access.site.alignment,
+                  .variable = provenance_.variableOf(address),
+                  .subscripts_fit = builder_.getTrue()};
+    for (const Subscript& subscript : subscriptsOf(address)) checkSubscript(target, subscript);
+    return target;
+  }
+
+  void checkSubscript(Target& target, const Subscript& subscript) {
+    Value* index = builder_.CreateSExt(subscript.index, builder_.getInt64Ty());
+    Value* length = builder_.getInt64(subscript.length);
+    Value* fits = builder_.CreateICmpULT(index, length);
+    const auto ask = [&]() -> Values {
+      return {callAbout(target, PLUMBCL_CHECKER(outside_array), builder_.getInt32Ty(), {target.bytes, index, length})};
+    };
+    target.place.object = insertChoice(builder_, fits, [&] { return Values{target.place.object}; }, ask).front();
+    target.subscripts_fit = builder_.CreateAnd(fits, target.subscripts_fit);
   }
 
   std::optional<Target> aim(Instruction& instruction, const Access& access) {
@@ -274,7 +291,9 @@ class Checker : public InstVisitor<Checker> {
   Value* mayGoDirect(const Target& target) {
     Value* extent = target.variable != nullptr ? builder_.getInt64(sizeOf(*target.variable)) : target.place.extent;
     Value* fits = fitsIn(builder_, target.place.offset, target.bytes, extent);
-    if (fits == builder_.getFalse() || target.alignment == 1) return fits;
+    if (fits == builder_.getFalse()) return fits;
+    if (target.subscripts_fit != builder_.getTrue()) fits = builder_.CreateAnd(fits, target.subscripts_fit);
+    if (target.alignment == 1) return fits;
     return builder_.CreateAnd(fits,
                               builder_.CreateIsNull(builder_.CreateAnd(target.place.offset, target.alignment - 1)));
   }

@@ -11,6 +11,7 @@
 #include "compiler/instrument/access.h"
 #include "compiler/instrument/marks.h"
 #include "compiler/instrument/passes.h"
+#include "compiler/instrument/subscripts.h"
 #include "compiler/lower/modules.h"
 
 using namespace llvm;
@@ -24,7 +25,7 @@ bool isPlainlyRight(const Use& use, uint64_t offset, uint64_t size) {
   auto& user = *cast<Instruction>(use.getUser());
   return !user.isVolatile() && !user.isAtomic() && any_of(accessesOf(user), [&](const Access& access) {
     return access.pointer == &use && isa<Constant>(access.bytes) && offset < size &&
-           access.site.bytes <= size - offset && offset % access.site.alignment == 0;
+           access.site.bytes <= size - offset && offset % access.site.alignment == 0 && subscriptsOf(use).empty();
   });
 }
 

@@ -88,6 +88,15 @@ void insertRarely(IRBuilderBase& builder, Value* condition, function_ref<void()>
   builder.SetCurrentDebugLocation(location);
 }
 
+void markFault(IRBuilderBase& builder, Value* condition, protocol::SiteKind kind, Value* left, Value* right,
+               unsigned bits) {
+  if (condition == builder.getFalse()) return;
+  const auto word = [&](Value* value) { return builder.CreateSExtOrTrunc(value, builder.getInt64Ty()); };
+  callMarker(
+      builder, Marker::Fault, builder.getVoidTy(),
+      {condition, builder.getInt32(static_cast<unsigned>(kind)), builder.getInt32(bits / 8), word(left), word(right)});
+}
+
 Value* fitsIn(IRBuilderBase& builder, Value* offset, Value* bytes, Value* extent) {
   const auto* known = dyn_cast<ConstantInt>(extent);
   if (known != nullptr && known->isZero()) return builder.getFalse();

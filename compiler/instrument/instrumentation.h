@@ -19,8 +19,10 @@ struct Instrumentation {
   bool checks_all = true;
   // Variables with debug information stay in memory, for a debugger.
   bool keeps_variables = false;
+  // Otherwise some of the code has been optimised, so its loops may not be the source's.
+  bool is_as_written = true;
 
-  protocol::CheckTable table{.objects = {{}, {}}};
+  protocol::CheckTable table{.objects = {{}, {}, {}}};
   // The user's private variables. Few become objects of the table.
   std::vector<protocol::CheckedObject> declarations;
 
@@ -46,6 +48,10 @@ using Emit = llvm::function_ref<llvm::SmallVector<llvm::Value*, 1>()>;
 llvm::SmallVector<llvm::Value*, 1> insertChoice(llvm::IRBuilderBase& builder, llvm::Value* condition, Emit usual,
                                                 Emit rare);
 void insertRarely(llvm::IRBuilderBase& builder, llvm::Value* condition, llvm::function_ref<void()> body);
+
+// A finding when the condition holds. The operands are for its message.
+void markFault(llvm::IRBuilderBase& builder, llvm::Value* condition, protocol::SiteKind kind, llvm::Value* left,
+               llvm::Value* right, unsigned bits = 64);
 
 // Whether `bytes` at `offset` lie within `extent`.
 llvm::Value* fitsIn(llvm::IRBuilderBase& builder, llvm::Value* offset, llvm::Value* bytes, llvm::Value* extent);

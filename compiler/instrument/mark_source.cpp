@@ -7,6 +7,7 @@
 
 #include "compiler/instrument/marks.h"
 #include "compiler/instrument/passes.h"
+#include "compiler/instrument/subscripts.h"
 #include "compiler/lower/modules.h"
 #include "compiler/primitives.h"
 
@@ -70,6 +71,17 @@ Value* declaredBy(Instruction& instruction) {
   return getUnderlyingObject(instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0));
 }
 
+// A constant first value is copied or filled in at the variable's name. Uses are listed in no order.
+const Instruction* initialisationOf(const AllocaInst& variable) {
+  const Instruction* first = nullptr;
+  for (const User* user : variable.users()) {
+    const auto* block = dyn_cast<MemIntrinsic>(user);
+    if (block == nullptr || block->getRawDest() != &variable || !block->getDebugLoc()) continue;
+    if (first == nullptr || block->getDebugLoc().getLine() < first->getDebugLoc().getLine()) first = block;
+  }
+  return first;
+}
+
 CheckedObject describe(Value& variable, const Function& owner, const Instruction* declaration) {
   CheckedObject object{.kind = ObjectKind::Private, .bytes = bytesOf(variable, owner.getDataLayout())};
   if (declaration != nullptr) object.declared = placeOf(declaration->getDebugLoc());
@@ -114,7 +126,8 @@ void markVariables(Function& function, Instrumentation& shared) {
   for (AllocaInst* variable : variables) {
     const ArrayRef<Instruction*> zeroing = zeroings[variable];
     const unsigned declaration = shared.declarations.size();
-    shared.declarations.push_back(describe(*variable, function, zeroing.empty() ? nullptr : zeroing.front()));
+    shared.declarations.push_back(
+        describe(*variable, function, zeroing.empty() ? initialisationOf(*variable) : zeroing.front()));
     setNote(*variable, {.declaration = declaration + 1});
     if (!shared.checks_all) continue;
 
@@ -159,13 +172,13 @@ void noteAccess(Instruction& instruction) {
                         .is_output = isa<StoreInst>(instruction) && !type->isAggregateType()});
 }
 
-void markPrints(Module& module) {
-  for (CallInst* call : callsTo(module.getFunction("printf"))) {
-    IRBuilder<> builder(call);
-    for (Value* argument : call->args()) {
-      if (!isa<Constant>(argument)) callMarker(builder, Marker::Print, builder.getVoidTy(), argument);
-    }
-  }
+// Unoptimised code keeps its parameters in variables.
+bool looksOptimised(const Function& function) {
+  return any_of(function.args(), [](const Argument& parameter) {
+    return !parameter.hasByValAttr() && !parameter.hasStructRetAttr() &&
+           any_of(parameter.users(),
+                  [](const User* user) { return !isa<StoreInst, CastInst, ShuffleVectorInst>(user); });
+  });
 }
 
 }  // namespace
@@ -175,15 +188,20 @@ void markSource(Function& kernel, Instrumentation& shared) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     markAsUsers(function);
+    const bool is_as_written = !looksOptimised(function);
+    shared.is_as_written &= is_as_written;
     narrowVectorAccesses(function);
-    if (shared.checks_all) markArithmetic(function);
+    if (shared.checks_all) {
+      if (is_as_written) markSubscripts(function);
+      markArithmetic(function, is_as_written);
+      markOutputs(function);
+    }
     markVariables(function, shared);
     for (Instruction& instruction : instructions(function)) noteAccess(instruction);
   }
   for (GlobalVariable& variable : module.globals()) {
     if (variable.getValueType()->isSized()) markObject(variable, kernel, shared);
   }
-  if (shared.checks_all) markPrints(module);
 }
 
 }  // namespace plumbcl::compiler

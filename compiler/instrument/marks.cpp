@@ -11,7 +11,7 @@ namespace {
 
 // In the order of the enumeration.
 constexpr StringLiteral kMarkerNames[] = {"plumb.object.", "plumb.uninitialised.", "plumb.fault.",
-                                          "plumb.print.",  "plumb.pin.",           "plumb.item."};
+                                          "plumb.output.", "plumb.pin.",           "plumb.item."};
 constexpr StringLiteral kUsers = "plumb.users";
 
 StringRef nameOf(Marker marker) { return kMarkerNames[static_cast<size_t>(marker)]; }
@@ -47,7 +47,7 @@ void setNote(Instruction& instruction, const Note& note) {
   SmallVector<Metadata*, 8> fields{MDString::get(context, note.builtin)};
   for (const unsigned number :
        std::initializer_list<unsigned>{note.alignment, note.is_output, note.is_async, note.reaches_other_groups,
-                                       note.is_legacy, note.declaration}) {
+                                       note.is_legacy, note.is_subscript, note.declaration}) {
     fields.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), number)));
   }
   instruction.setMetadata(kCheckerNote, MDNode::get(context, fields));
@@ -65,7 +65,8 @@ Note noteOf(const Instruction& instruction) {
           .is_async = number(3) != 0,
           .reaches_other_groups = number(4) != 0,
           .is_legacy = number(5) != 0,
-          .declaration = number(6)};
+          .is_subscript = number(6) != 0,
+          .declaration = number(7)};
 }
 
 void markAsUsers(Function& function) { function.setMetadata(kUsers, MDNode::get(function.getContext(), {})); }

@@ -13,8 +13,8 @@ enum class Marker {
   Uninitialised,
   // (condition, SiteKind, bytes, left, right): a finding when the condition holds.
   Fault,
-  // (value): it is printed.
-  Print,
+  // (value, SiteKind): it leaves the kernel.
+  Output,
   // (variable): keeps it in memory.
   Pin,
   // (): the PlumbCheckedItem.
@@ -37,6 +37,8 @@ struct Note {
   bool is_async = false;
   bool reaches_other_groups = true;
   bool is_legacy = false;
+  // Of a getelementptr: its index has bounds of its own.
+  bool is_subscript = false;
   // Of an alloca: one more than its declaration's number.
   unsigned declaration = 0;
 };

@@ -5,10 +5,11 @@
 
 namespace plumbcl::compiler {
 
-// These three see the user's code as the front end left it.
+// These four see the user's code as the front end left it.
 void markSource(llvm::Function& kernel, Instrumentation& shared);
 void narrowVectorAccesses(llvm::Function& function);
-void markArithmetic(llvm::Function& function);
+void markArithmetic(llvm::Function& function, bool is_as_written);
+void markOutputs(llvm::Function& function);
 
 // Leaves one function, whose variables are in registers wherever that hides no bug.
 void inlineUsersFunctions(llvm::Function& kernel, Instrumentation& shared);

@@ -95,6 +95,10 @@ Provenance::Provenance(Function& kernel, ArrayRef<Instruction*> code, Instrument
       for (const unsigned object : objects) shared.table.objects[object].usage.include(access.usage());
       if (!objects.empty()) checked_.insert(*access.pointer);
     }
+    if (isa<StoreInst, PtrToIntInst>(instruction) && instruction->getOperand(0)->getType()->isPointerTy()) {
+      for (const unsigned object : objectsOf(instruction->getOperand(0)))
+        shared.table.objects[object].usage.escapes = true;
+    }
   }
   for (Instruction* instruction : code) {
     Value* stored = isa<StoreInst>(instruction) ? instruction->getOperand(0) : nullptr;

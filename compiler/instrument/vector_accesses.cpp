@@ -32,8 +32,10 @@ std::optional<SmallVector<int>> replacedComponents(const ShuffleVectorInst& edit
 
 // Where a component of the vector that `access` reads or writes lies, and its alignment there.
 std::pair<Value*, Align> componentOf(IRBuilderBase& builder, Instruction& access, Value* index) {
-  Type* element = getLoadStoreType(&access)->getScalarType();
-  return {builder.CreateGEP(element, getLoadStorePointerOperand(&access), index),
+  const auto* vector = cast<FixedVectorType>(getLoadStoreType(&access));
+  Type* element = vector->getElementType();
+  Type* array = ArrayType::get(element, vector->getNumElements());
+  return {builder.CreateGEP(array, getLoadStorePointerOperand(&access), {builder.getInt64(0), index}),
           commonAlignment(getLoadStoreAlignment(&access), element->getScalarSizeInBits() / 8)};
 }
 

@@ -30,6 +30,8 @@ enum class SiteKind : uint8_t {
   Branch,
   Address,
   Print,
+  Member,
+  Packet,
   // A built-in that synchronises.
   Builtin,
   // Faults in arithmetic.
@@ -40,8 +42,9 @@ enum class SiteKind : uint8_t {
   DivideByZero,
   ConvertToSigned,
   ConvertToUnsigned,
-  // An index past an array that is a member of a struct.
-  MemberIndex,
+  // An index past a vector's components, and past the work-items of a broadcast.
+  Component,
+  Broadcast,
 };
 
 struct CheckSite {
@@ -68,7 +71,7 @@ struct CheckSite {
 };
 
 enum class ObjectKind : uint8_t {
-  // kPlumbNullObject and kPlumbSystemObject.
+  // kPlumbNullObject, kPlumbSystemObject and kPlumbRefusedObject.
   Unknown,
   Argument,
   Private,
@@ -91,6 +94,8 @@ struct Usage {
   bool updates_within_group = false;
   // It may store uninitialised bytes there without a finding.
   bool copies = false;
+  // Its address may be stored, or made an integer.
+  bool escapes = false;
   // Divides the offset and size of every aligned access.
   uint32_t granule = 16;
 
@@ -100,6 +105,7 @@ struct Usage {
     updates |= other.updates;
     updates_within_group |= other.updates_within_group;
     copies |= other.copies;
+    escapes |= other.escapes;
     granule = std::min(granule, other.granule);
   }
 };

@@ -65,7 +65,7 @@ PLUMBCL_RECORD(Variant, info, shared_object)
 PLUMBCL_RECORD(CodePlace, file, function, line, column)
 PLUMBCL_RECORD(CheckSite, kind, chain, builtin, written_type, bytes, alignment, is_output, is_async, acquires, releases,
                reaches_other_groups, is_legacy)
-PLUMBCL_RECORD(Usage, reads, writes, updates, updates_within_group, copies, granule)
+PLUMBCL_RECORD(Usage, reads, writes, updates, updates_within_group, copies, escapes, granule)
 PLUMBCL_RECORD(CheckedObject, kind, argument, bytes, name, declared, usage)
 PLUMBCL_RECORD(CheckTable, sites, objects, has_barriers, has_sub_group_operations)
 

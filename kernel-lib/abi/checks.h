@@ -14,6 +14,8 @@ enum {
   kPlumbNullObject = 0,
   // Memory that the driver did not allocate.
   kPlumbSystemObject = 1,
+  // Stands in for the object of an access that has been reported already.
+  kPlumbRefusedObject = 2,
   // A checked kernel's private variable is its bytes, its poison and one origin. Each part starts at a multiple of
   // this.
   kPlumbPrivateGranule = 16,
@@ -38,7 +40,9 @@ struct PlumbCheckedItem {
   // Set before a built-in that the whole group must reach: its site, and the memory that it orders.
   plumb_u32 group_site;
   plumb_u32 group_fences;
-  // The same for the sub-group, with one added to the site. The executor clears it.
+  // A hash of how far the loops around it have come.
+  plumb_u64 group_iteration;
+  // The site, plus one, and the memory for a built-in of the sub-group. The executor clears it.
   plumb_u32 sub_group_site;
   plumb_u32 sub_group_fences;
 };
@@ -74,6 +78,9 @@ struct PlumbCheckedLaunch {
                plumb_u32 from_object, plumb_u64 from_offset, plumb_u8* from, plumb_u64 bytes);
   void (*fill)(struct PlumbCheckedItem* item, plumb_u32 site, plumb_u32 object, plumb_u64 offset, plumb_u8* address,
                plumb_u32 byte, plumb_u64 bytes);
+  // Before an access whose subscript is outside a row or a member. Returns the object to go on with.
+  plumb_u32 (*outside_array)(struct PlumbCheckedItem* item, plumb_u32 site, plumb_u32 object, plumb_u64 offset,
+                             plumb_u8* address, plumb_u64 bytes, plumb_u64 index, plumb_u64 length);
   // Returns where to perform an atomic operation. `origin` is the operand's before, and the result's after.
   plumb_u8* (*before_atomic)(struct PlumbCheckedItem* item, plumb_u32 site, plumb_u32 object, plumb_u64 offset,
                              plumb_u8* address, plumb_u64* origin);

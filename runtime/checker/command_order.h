@@ -33,6 +33,8 @@ class WatchedCommand {
   // The sum of the footprint, until a launch has run and replaces it by what it really used.
   Accesses used;
   bool is_exact = true;
+  // The allocations beyond its footprint that a launch turned out to reach.
+  ByteSet reached;
   // Commands that it conflicts with if it turns out to use their bytes, and whether they are open mappings.
   std::vector<std::pair<std::shared_ptr<WatchedCommand>, bool>> suspects;
 

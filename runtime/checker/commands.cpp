@@ -79,7 +79,8 @@ class Watcher {
     WatchedCommands users;
     for (const Watched& command : order.pending()) {
       const auto uses = [&](const Footprint::Access& access) { return access.bytes.overlaps(bytes); };
-      if (std::ranges::any_of(command->footprint.accesses, uses)) users.push_back(command);
+      if (std::ranges::any_of(command->footprint.accesses, uses) || command->reached.overlaps(bytes))
+        users.push_back(command);
     }
     return users;
   }
@@ -147,8 +148,10 @@ WatchedCommands pendingWith(Handle WatchedCommand::* field, Handle handle) {
 
 // The command that this thread is running, and what its kernel has said of its accesses.
 struct Run {
+  const WatchedCommand* command = nullptr;
   bool wants_accesses = false;
   Accesses used;
+  ByteSet reached;
 };
 thread_local Run* current_run = nullptr;
 
@@ -213,7 +216,8 @@ void reportFault(const WatchedCommand& command, const HostFault& fault) {
 // Ends a run however the command does.
 class Running {
  public:
-  explicit Running(const Watched& command) : command_(command), outer_(std::exchange(current_run, &run_)) {}
+  explicit Running(const Watched& command)
+      : command_(command), run_{command.get()}, outer_(std::exchange(current_run, &run_)) {}
   Running(const Running&) = delete;
   Running& operator=(const Running&) = delete;
   ~Running() {
@@ -222,6 +226,7 @@ class Running {
       withWatcher([&](Watcher& watcher, DeferredFindings& findings) {
         if (command_->footprint.role != Role::Map) watcher.host_bytes.endWriting(*command_);
         if (!command_->is_exact) settleLaunch(command_, std::move(run_.used), findings);
+        command_->reached = std::move(run_.reached);
         command_->has_run = true;
       });
     } catch (const std::bad_alloc&) {
@@ -296,6 +301,16 @@ void noteLaunchAccesses(const Accesses& used) {
   current_run->used.reads.add(used.reads);
   current_run->used.writes.add(used.writes);
   current_run->used.updates.add(used.updates);
+}
+
+void noteLaunchReached(const ByteSet& allocations) {
+  if (current_run != nullptr) current_run->reached.add(allocations);
+}
+
+bool checkUntouched(const ByteSet& bytes) {
+  return current_run == nullptr || withWatcher([&](Watcher& watcher, DeferredFindings& findings) {
+           return watcher.host_bytes.checkUntouched(*current_run->command, bytes, findings);
+         });
 }
 
 void noteSeenEnded(const WatchedCommands& commands) {

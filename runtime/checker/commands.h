@@ -12,6 +12,7 @@
 namespace plumbcl::runtime {
 
 struct Accesses;
+class ByteSet;
 class Memory;
 class WatchedCommand;
 
@@ -34,6 +35,11 @@ void runWatched(const std::shared_ptr<WatchedCommand>& watched, Command& command
 // global bytes that it used. A launch that does not say conflicts with nothing.
 bool wantsLaunchAccesses();
 void noteLaunchAccesses(const Accesses& used);
+// Likewise, the allocations that it reached through pointers in memory.
+void noteLaunchReached(const ByteSet& allocations);
+// Likewise, for bytes that the launch may write but has left alone so far. It reports what the host has done to them,
+// and returns false if writing them could now harm the process.
+bool checkUntouched(const ByteSet& bytes);
 
 // The application has learnt that the command has ended, or that it has started.
 void noteSeenEnded(const scheduler::Task& task);

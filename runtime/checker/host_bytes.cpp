@@ -1,6 +1,7 @@
 #include "runtime/checker/host_bytes.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace plumbcl::runtime {
 namespace {
@@ -111,6 +112,19 @@ void HostBytes::beginWriting(const WatchedCommand& writer) {
     if (access.writes) entry.bytes.add(access.bytes);
   }
   if (!entry.bytes.empty()) writers_.emplace(&writer, std::move(entry));
+}
+
+bool HostBytes::checkUntouched(const WatchedCommand& writer, const ByteSet& bytes, DeferredFindings& findings) {
+  ByteSet& written = writers_[&writer].bytes;
+  const ByteSet all = std::exchange(written, written - bytes);
+  bool is_safe = true;
+  for (const Footprint::Access& access : writer.footprint.accesses) {
+    const auto memory = memories_.find(access.root);
+    if (memory == memories_.end() || !access.bytes.overlaps(bytes)) continue;
+    is_safe &= checkMemory(writer, access, /*is_about_to_run=*/false, memory->second, findings);
+  }
+  written = all;
+  return is_safe;
 }
 
 void HostBytes::endWriting(const WatchedCommand& writer) {

@@ -29,6 +29,8 @@ class HostBytes {
   // Between these, a running command or an open mapping may change the bytes that `writer` writes.
   void beginWriting(const WatchedCommand& writer);
   void endWriting(const WatchedCommand& writer);
+  // As check(), for some of those bytes that it has not changed yet.
+  bool checkUntouched(const WatchedCommand& writer, const ByteSet& bytes, DeferredFindings& findings);
 
  private:
   // Snapshots of larger transfers, and of those beyond it, cover only their start.

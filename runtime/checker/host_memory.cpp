@@ -5,8 +5,11 @@
 #include <unistd.h>
 #include <valgrind/valgrind.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstring>
+#include <vector>
 
 #include "runtime/checker/checks.h"
 #include "runtime/checker/sink.h"
@@ -37,6 +40,31 @@ size_t copyCarefully(void* to, const void* from, size_t size) {
     done += count;
   }
   return done;
+}
+
+void writeChanges(std::span<std::byte> to, const std::byte* now, const std::byte* before) {
+  // At most every other byte starts a run, and one call takes IOV_MAX runs.
+  constexpr size_t kPieceBytes = 2 * IOV_MAX;
+  std::vector<iovec> runs;
+  std::vector<std::byte> changed;
+  for (size_t start = 0; start < to.size(); start += kPieceBytes) {
+    const size_t end = std::min(start + kPieceBytes, to.size());
+    if (std::memcmp(now + start, before + start, end - start) == 0) continue;
+    runs.clear();
+    changed.clear();
+    for (size_t at = start; at < end; ++at) {
+      if (now[at] == before[at]) continue;
+      if (at == start || now[at - 1] == before[at - 1]) runs.push_back({&to[at], 0});
+      ++runs.back().iov_len;
+      changed.push_back(now[at]);
+    }
+    const iovec source{changed.data(), changed.size()};
+    if (process_vm_readv(gettid(), runs.data(), runs.size(), &source, 1, 0) == std::ssize(changed)) continue;
+    for (const iovec& run : runs) {
+      if (copyCarefully(run.iov_base, now + (static_cast<std::byte*>(run.iov_base) - to.data()), run.iov_len) == 0)
+        return;
+    }
+  }
 }
 
 bool isReadable(const void* address) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "runtime/error.h"
 
@@ -10,6 +11,9 @@ namespace plumbcl::runtime {
 
 // Returns how many bytes were copied before one could not be read or written. The ranges do not overlap.
 size_t copyCarefully(void* to, const void* from, size_t size);
+
+// Writes just those bytes of `now` that differ from `before`, since the others may be somebody else's to change.
+void writeChanges(std::span<std::byte> to, const std::byte* now, const std::byte* before);
 
 bool isReadable(const void* address);
 

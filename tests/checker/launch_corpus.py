@@ -1,6 +1,7 @@
 """Runs every kernel of a corpus file on the first device: launch_corpus.py FILE OPTIONS [KERNEL...]
 
-A launch is two groups of 64. A parameter's name says what it is given; see `Arguments`.
+A launch is two groups of 64, in as many dimensions as the end of the kernel's name says; see `SHAPES`. A parameter's
+name says what it is given; see `Arguments`.
 """
 
 import sys
@@ -12,6 +13,7 @@ import pyopencl as cl
 ITEMS = 128
 GROUP = 64
 FLAGS = cl.mem_flags
+SHAPES = {"_2d": ((16, 8), (8, 8)), "_3d": ((4, 4, 8), (4, 4, 4))}
 
 
 class Arguments:
@@ -78,6 +80,7 @@ class Arguments:
             "rows": self.rows,
             "picture": lambda: self.image(np.ones((8, 8), np.float32)),
             "canvas": lambda: self.image(None),
+            "channel": lambda: cl.Pipe(self.context, FLAGS.READ_WRITE, 4, ITEMS, ()),
         }
         value = self.half_written(name) if name in ("transferred", "copied", "mapped") else makers[name]()
         self.kept.append(value)
@@ -89,12 +92,15 @@ def launch(queue, kernel):
     arguments = Arguments(queue)
     for index in range(kernel.num_args):
         arguments.set(kernel, index, kernel.get_arg_info(index, cl.kernel_arg_info.NAME))
-    cl.enqueue_nd_range_kernel(queue, kernel, (ITEMS,), (GROUP,)).wait()
+    cl.enqueue_nd_range_kernel(queue, kernel, *SHAPES.get(kernel.function_name[-3:], ((ITEMS,), (GROUP,)))).wait()
     return arguments
 
 
 def main(path, options, *names):
     queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+    on_device = cl.command_queue_properties
+    properties = on_device.OUT_OF_ORDER_EXEC_MODE_ENABLE | on_device.ON_DEVICE | on_device.ON_DEVICE_DEFAULT
+    _default_queue = cl.CommandQueue(queue.context, properties=properties)
     program = cl.Program(queue.context, Path(path).read_text())
     for kernel in program.build(f"-cl-std=CL3.0 -cl-kernel-arg-info -w {options}", cache_dir=False).all_kernels():
         if not names or kernel.function_name in names:

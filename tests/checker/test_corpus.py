@@ -49,7 +49,7 @@ def run(file, options, checks="", device="debug"):
 def findings_of(file, kernel, options, checks=""):
     findings, outputs = run(file, options, checks)
     assert kernel in outputs
-    return [finding for finding in findings if finding.get("kernel") == kernel]
+    return [finding for finding in findings if finding["kernel"] in (kernel, f"__{kernel}_block_invoke_kernel")]
 
 
 def blamed(findings):
@@ -66,7 +66,7 @@ def cases(*files):
     ]
 
 
-PLANTED = cases("bounds.cl", "accesses.cl", "races.cl", "barriers.cl", "uninitialised.cl", "arithmetic.cl")
+PLANTED = cases(*sorted(file.name for file in (HERE / "corpus").glob("*.cl") if file.name != "correct.cl"))
 OPTIONS = ["", pytest.param(FOR_DEBUGGER, marks=pytest.mark.full)]
 
 
@@ -106,6 +106,18 @@ def test_a_report_has_the_work_item_and_the_calls():
 def test_a_bad_access_is_not_performed_and_the_kernel_goes_on():
     assert run("bounds.cl", "-DBUG=1 ")[1]["before_the_start"] == [0, *range(127)]
     assert run("bounds.cl", "-DBUG=1 ")[1]["local_array"] == [*range(64)] * 2
+
+
+def test_a_subscript_outside_its_array_is_exact_and_not_performed():
+    (finding,) = findings_of("subscripts.cl", "private_matrix", "-DBUG=1 ")
+    assert (finding["argument"], finding["offset"], finding["size"], finding["object_size"]) == ("m", 12, 4, 36)
+    assert run("subscripts.cl", "-DBUG=1 ")[1]["private_matrix"][:3] == [128, 128, 0]
+    assert run("subscripts.cl", "-DBUG=1 ")[1]["vector_subscript"][:5] == [0, 1, 2, 3, 0]
+
+
+def test_a_misaligned_access_is_only_performed_when_it_is_not_checked():
+    assert run("accesses.cl", "-DBUG=1 ")[1]["vector_at_an_odd_offset"] == [0] * 128
+    assert run("accesses.cl", "-DBUG=1 ", "-misaligned")[1]["vector_at_an_odd_offset"] == [5] * 128
 
 
 @pytest.mark.parametrize(

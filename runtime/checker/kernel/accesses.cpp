@@ -13,7 +13,7 @@ constexpr uint64_t kPageBytes = 4096;
 
 enum class Verdict {
   Allowed,
-  // It is performed, since that is harmless here, but it does not fit the cells of the race check.
+  // With that check off it is performed, as on the cpu device, but it does not fit the cells of the race check.
   Misaligned,
   Refused,
 };
@@ -37,6 +37,7 @@ bool isInside(const MemoryAccess& access) {
 }
 
 [[gnu::noinline]] Verdict judge(const MemoryAccess& access, bool writes) {
+  if (access.memory.number == kPlumbRefusedObject) return Verdict::Refused;
   const Wording& wording = access.item.worker->launch.wording;
   const auto raise = [&](FindingKind kind, Finding (Wording::*describe)(const Attempt&) const) {
     // Each of a table's rows could be an allocation of its own.
@@ -55,7 +56,7 @@ bool isInside(const MemoryAccess& access) {
   }
   if ((access.offset & access.item.worker->sites[access.site].alignment_mask) == 0) return Verdict::Allowed;
   raise(FindingKind::Misaligned, &Wording::misaligned);
-  return Verdict::Misaligned;
+  return enabledChecks().has(FindingKind::Misaligned) ? Verdict::Refused : Verdict::Misaligned;
 }
 
 // Alignment is measured from the start of the object, which a device aligns for any type.
@@ -295,6 +296,18 @@ void fill(PlumbCheckedItem* base, plumb_u32 site, plumb_u32 object, plumb_u64 of
   }
 }
 
+plumb_u32 outsideArray(PlumbCheckedItem* base, plumb_u32 site, plumb_u32 object, plumb_u64 offset, plumb_u8* address,
+                       plumb_u64 bytes, plumb_u64 index, plumb_u64 length) {
+  CheckedItem& item = itemOf(base);
+  const MemoryAccess access{item, site, item.worker->object(item, object), offset, address, bytes};
+  // One that leaves the whole object is reported as that.
+  const bool stays_inside = isInside(access) || access.memory.space == Space::System;
+  if (!stays_inside || !enabledChecks().has(FindingKind::OutOfBounds)) return object;
+  item.raise({FindingKind::OutOfBounds, site, kPlumbRefusedObject},
+             [&] { return item.worker->launch.wording.outsideArray(access.attempt(), index, length); });
+  return kPlumbRefusedObject;
+}
+
 // Returns the origin of the old value. `operand` is that of the new one.
 uint64_t updatePoison(const MemoryAccess& access, SiteKind kind, uint64_t operand) {
   uint8_t* shadow = poisonOf(access);
@@ -392,6 +405,7 @@ void addAccessFunctions(PlumbCheckedLaunch& launch) {
   launch.store = store;
   launch.copy = copy;
   launch.fill = fill;
+  launch.outside_array = outsideArray;
   launch.before_atomic = beforeAtomic;
   launch.pixel = accessPixel;
   launch.uninitialised = useUninitialised;

@@ -1,6 +1,7 @@
 // One launch on the debug device: all that its workers share.
 #pragma once
 
+#include "runtime/checker/kernel/host_copies.h"
 #include "runtime/checker/kernel/synchronisation.h"
 #include "runtime/checker/kernel/tally.h"
 #include "runtime/checker/kernel/wording.h"
@@ -17,6 +18,7 @@ struct CheckedLaunch : PlumbCheckedLaunch {
   const StampFormat stamps;
   const bool checks_races;
   LaunchObjects objects;
+  const HostCopies host_copies;
   const Wording wording;
   Synchronisation synchronisation;
 

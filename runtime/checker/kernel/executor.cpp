@@ -148,6 +148,7 @@ CheckedLaunch::CheckedLaunch(const Execution& unchecked)
       stamps(execution.groupCount(), execution.groupSize(), table.sites.size()),
       checks_races(wantsRaces(execution, stamps)),
       objects(execution, table, execution.code.executor == Executor::Checked, checks_races),
+      host_copies(execution, table),
       wording(execution, table, objects) {
   places = objects.places();
 }
@@ -168,6 +169,7 @@ void runChecked(const Execution& execution) {
   CheckedLaunch launch(execution);
   if (execution.code.executor == Executor::Guarded) {
     runOptimised(launch.execution);
+    noteLaunchReached(launch.objects.discoveredBytes());
     return launch.tally.reportRepeats();
   }
 
@@ -181,6 +183,8 @@ void runChecked(const Execution& execution) {
       .items_per_unit = execution.groupSize(),
       .alone = execution.mustRunAlone()};
   scheduler::parallelFor(split, [&](scheduler::Range groups, scheduler::Arena& arena) { workers.run(groups, arena); });
+  launch.host_copies.writeBack();
+  noteLaunchReached(launch.objects.discoveredBytes());
   workers.reportRepeats();
   if (wantsLaunchAccesses()) noteAccessesIn(launch.objects.histories());
   setLastLaunch(std::make_shared<FinishedLaunch>(FinishedLaunch{

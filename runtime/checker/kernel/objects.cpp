@@ -180,6 +180,14 @@ std::vector<SharedHistory> LaunchObjects::histories() const {
   return all;
 }
 
+ByteSet LaunchObjects::discoveredBytes() const {
+  ByteSet bytes;
+  for (const auto& [start, memory] : by_start_) {
+    if (memory->space == Space::Global) bytes.add(start, memory->size);
+  }
+  return bytes;
+}
+
 // Of a buffer and its sub-buffer, the larger: the pointer may have come from either.
 const CheckedMemory* LaunchObjects::findKnown(const plumb_u64* variables, uint64_t address, uint64_t& offset) const {
   const CheckedMemory* found = nullptr;

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "kernel-lib/abi/checks.h"
+#include "runtime/checker/byte_set.h"
 #include "runtime/checker/checks.h"
 #include "runtime/checker/commands.h"
 #include "runtime/checker/kernel/history.h"
@@ -60,6 +61,8 @@ class LaunchObjects {
   void copyInto(std::vector<CheckedMemory>& known) const;
   CheckedMemory at(uint32_t number) const;
   std::vector<SharedHistory> histories() const;
+  // The allocations that the kernel has found pointers to.
+  ByteSet discoveredBytes() const;
 
   // As in PlumbCheckedLaunch. Any thread may call them.
   PlumbPlace locate(const plumb_u64* variables, uint64_t slot, uint64_t address);

@@ -160,6 +160,13 @@ Finding Wording::stray(const Attempt& attempt) const {
   return finding;
 }
 
+Finding Wording::outsideArray(const Attempt& attempt, int64_t index, uint64_t length) const {
+  Finding finding = about(FindingKind::OutOfBounds, attempt);
+  finding.message += ", by index " + to_string(index) + " of an inner array that has " + countOf(length, "element");
+  noteDeclaration(objects_.at(attempt.object), finding);
+  return finding;
+}
+
 Finding Wording::misaligned(const Attempt& attempt) const {
   Finding finding = about(FindingKind::Misaligned, attempt);
   finding.message += ", but its type must be aligned to " + to_string(table_.sites[attempt.site].alignment);
@@ -232,7 +239,9 @@ Finding Wording::divergence(uint64_t group, std::span<const Party> parties, cons
   finding.message = table_.sites[*arrived.site].builtin + " is reached by only " + who(arrived) + " of the " +
                     to_string(all) + " in the " + whole;
   for (const Party& party : parties.subspan(1)) {
-    if (party.site) {
+    if (party.site == arrived.site) {
+      finding.notes.push_back({who(party) + " reached it in another iteration of a loop", {}, first(party)});
+    } else if (party.site) {
       const protocol::CheckSite& site = table_.sites[*party.site];
       finding.notes.push_back({who(party) + " reached this " + site.builtin + " instead", chainOf(site), first(party)});
     } else {
@@ -263,6 +272,10 @@ Finding Wording::uninitialised(const Attempt& attempt, uint64_t origin) const {
     finding.message = "an address depends on " + value;
   } else if (site.kind == SiteKind::Print) {
     finding.message = "printf is given " + value;
+  } else if (site.kind == SiteKind::Member) {
+    finding.message = value + " is written to global memory, as a member of a struct";
+  } else if (site.kind == SiteKind::Packet) {
+    finding.message = value + " is written to a pipe";
   } else if (origin == attempt.object && isAtomic(site)) {
     finding.message = describeAccess(attempt.site) + " updates uninitialised memory at offset " +
                       to_string(attempt.offset) + " of " + describe(source);
@@ -281,7 +294,8 @@ FindingKind Wording::kindOfFault(SiteKind kind) {
     case SiteKind::DivideByZero: return FindingKind::DivisionByZero;
     case SiteKind::ConvertToSigned:
     case SiteKind::ConvertToUnsigned: return FindingKind::InvalidConversion;
-    case SiteKind::MemberIndex: return FindingKind::OutOfBounds;
+    case SiteKind::Component:
+    case SiteKind::Broadcast: return FindingKind::OutOfBounds;
     default: return FindingKind::SignedOverflow;
   }
 }
@@ -298,8 +312,11 @@ Finding Wording::fault(uint32_t number, const WorkItemIds& who, uint64_t left, u
     case SiteKind::Multiply: finding.message = first + " * " + second + misfit; break;
     case SiteKind::DivideOverflow: finding.message = first + " / " + second + misfit; break;
     case SiteKind::DivideByZero: finding.message = "integer division by zero"; break;
-    case SiteKind::MemberIndex:
-      finding.message = "index " + first + " is outside a struct's member that has " + countOf(right, "element");
+    case SiteKind::Component:
+      finding.message = "index " + first + " is outside a vector of " + countOf(right, "component");
+      break;
+    case SiteKind::Broadcast:
+      finding.message = "a broadcast is from local id " + first + ", but there are only " + countOf(right, "work-item");
       break;
     default: finding.message = printed("%.9g", std::bit_cast<double>(left)) + misfit;
   }

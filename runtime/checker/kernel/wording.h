@@ -22,6 +22,7 @@ struct Attempt {
 struct Party {
   // Nothing for those that have returned or, in a sub-group, gone on.
   std::optional<uint32_t> site;
+  uint64_t iteration = 0;
   std::vector<uint32_t> lanes;
 };
 
@@ -32,6 +33,7 @@ class Wording {
 
   // Out of bounds, or in memory that has been freed.
   Finding stray(const Attempt& attempt) const;
+  Finding outsideArray(const Attempt& attempt, int64_t index, uint64_t length) const;
   Finding misaligned(const Attempt& attempt) const;
   Finding readOnly(const Attempt& attempt) const;
   Finding outsideImage(const Attempt& attempt, std::array<int, 3> pixel) const;

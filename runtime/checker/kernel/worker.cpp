@@ -19,9 +19,10 @@ CheckedItem& itemOf(PlumbWorkItem* item) {
   return *static_cast<CheckedItem*>(reinterpret_cast<PlumbCheckedItem*>(item));
 }
 
-void addTo(std::vector<Party>& parties, std::optional<uint32_t> site, uint32_t lane) {
-  auto party = std::ranges::find(parties, site, &Party::site);
-  if (party == parties.end()) party = parties.insert(party, {site});
+void addTo(std::vector<Party>& parties, std::optional<uint32_t> site, uint32_t lane, uint64_t iteration = 0) {
+  auto party = std::ranges::find_if(
+      parties, [&](const Party& each) { return each.site == site && each.iteration == iteration; });
+  if (party == parties.end()) party = parties.insert(party, {site, iteration});
   party->lanes.push_back(lane);
 }
 
@@ -76,6 +77,9 @@ void Worker::layOutArguments() {
     const protocol::ArgumentInfo& parameter = execution.kernel.arguments[index];
     const uint64_t given = execution.arguments[index].word;
     arguments_[index] = given;
+    if (parameter.kind == ArgumentKind::Global || parameter.kind == ArgumentKind::Constant) {
+      arguments_[index] = launch.host_copies.addressFor(execution.arguments[index]);
+    }
     if (parameter.kind == ArgumentKind::Local) local_offsets_[index] = layout_.add(given);
     if (parameter.kind != ArgumentKind::Value) continue;
     std::vector<uint64_t>& words = aggregates_.emplace_back(parameter.size / sizeof(uint64_t) + 1);
@@ -279,7 +283,8 @@ bool Worker::passBarrier() {
   if (leader == items.end()) return false;
   uint32_t fences = leader->group_fences;
   if (!std::ranges::all_of(items, [&](const CheckedItem& item) {
-        return item.state == State::AtBarrier && item.group_site == leader->group_site;
+        return item.state == State::AtBarrier && item.group_site == leader->group_site &&
+               item.group_iteration == leader->group_iteration;
       })) {
     reportDivergence();
     fences = kPlumbLocalFence | kPlumbGlobalFence;
@@ -301,15 +306,19 @@ void Worker::reportDivergence() {
     const std::vector<protocol::CodePlace>& chain = launch.table.sites[site].chain;
     return chain.empty() ? std::pair(0U, 0U) : std::pair(chain.back().line, chain.back().column);
   };
-  std::optional<uint32_t> blamed;
+  const CheckedItem* blamed = nullptr;
   for (const CheckedItem& item : items) {
-    if (item.state == State::AtBarrier && (!blamed || position(item.group_site) < position(*blamed)))
-      blamed = item.group_site;
+    if (item.state != State::AtBarrier) continue;
+    if (blamed == nullptr || position(item.group_site) < position(blamed->group_site)) blamed = &item;
   }
-  raise({FindingKind::BarrierDivergence, *blamed}, [&] {
-    std::vector<Party> parties{{blamed}};
+  raise({FindingKind::BarrierDivergence, blamed->group_site}, [&] {
+    std::vector<Party> parties{{blamed->group_site, blamed->group_iteration}};
     for (const CheckedItem& item : items) {
-      addTo(parties, item.state == State::AtBarrier ? std::optional(item.group_site) : std::nullopt, item.order.lane);
+      if (item.state == State::AtBarrier) {
+        addTo(parties, item.group_site, item.order.lane, item.group_iteration);
+      } else {
+        addTo(parties, std::nullopt, item.order.lane);
+      }
     }
     return launch.wording.divergence(group, parties, "group");
   });

@@ -53,3 +53,7 @@ kernel void address_of_a_dead_variable(global int* out) {
   int room;
   out[get_global_id(0)] = *doubled(3, &room);  // use-after-free
 }
+
+kernel void broadcast_from_nobody(global int* out) {
+  out[get_global_id(0)] = work_group_broadcast((int)get_global_id(0), 63 + BUG);  // out-of-bounds
+}

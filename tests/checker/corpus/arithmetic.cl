@@ -59,3 +59,15 @@ kernel void rounded_without_saturation(global uchar4* out, global const int* in)
   float4 colour = (float4)(0, in[i] + 128.6f, 1, 2);
   out[i] = BUG ? convert_uchar4_rte(colour) : convert_uchar4(colour);  // invalid-conversion
 }
+
+kernel void vector_overflow(global int* out, global const int* in) {
+  int4 v = vload4(get_global_id(0) / 4, in) * (BUG ? 1 << 25 : 1 << 24);  // signed-overflow
+  out[get_global_id(0)] = v.w;
+}
+
+#define CHECKED(x) (x)
+
+kernel void vector_in_a_macro(global int* out) {
+  long2 v = (long2)(0, LONG_MAX - 127 - !BUG + get_global_id(0));
+  out[get_global_id(0)] = CHECKED(++v).y;  // signed-overflow
+}

@@ -54,3 +54,16 @@ kernel void async_copy_with_own_arguments(global int* out, global const int* in,
   event_t copied = async_work_group_copy(scratch, in + (BUG ? get_local_id(0) : 0), 64, 0);  // barrier-divergence
   wait_group_events(1, &copied);
 }
+
+kernel void barrier_in_other_iteration(global int* out) {
+  for (int i = 0; i < 2; ++i)
+    if (i == (BUG ? get_local_id(0) % 2 : 1)) barrier(CLK_LOCAL_MEM_FENCE);  // barrier-divergence
+  out[get_global_id(0)] = 0;
+}
+
+kernel void barrier_in_nested_loops(global int* out) {
+  int x = BUG && get_local_id(0) == 0 ? 4 : 1, y = BUG && get_local_id(0) == 0 ? 1 : 4;
+  for (int i = 0; i < x; ++i)
+    for (int j = 0; j < y; ++j) barrier(CLK_LOCAL_MEM_FENCE);  // barrier-divergence
+  out[get_global_id(0)] = 0;
+}

@@ -174,3 +174,22 @@ kernel void freed_row(global int* out, global const ulong* rows) {
 kernel void freed_argument(global int* out, global const int* freed) {
   out[get_global_id(0)] = BUG ? freed[1] : 0;  // use-after-free
 }
+
+kernel void ping_pong(global int* out, global int* small, global int* spare) {
+  global int *a = small, *b = spare;
+  for (int i = 0; i < 3 + BUG; ++i) {
+    global int* t = a;
+    a = b;
+    b = t;
+  }
+  if (get_global_id(0) == 100) a[100] = 1;  // out-of-bounds
+}
+
+void put(write_only image2d_t to, int2 p) {
+  write_imagef(to, p, (float4)1);  // out-of-bounds
+}
+
+kernel void image_helper_2d(write_only image2d_t canvas) {
+  int2 p = (int2)(get_global_id(0), get_global_id(1));
+  if (p.x < get_image_width(canvas) + BUG) put(canvas, p);
+}

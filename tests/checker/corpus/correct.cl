@@ -174,3 +174,115 @@ kernel void unsigned_and_narrow_wrapping(global uint* out) {
   small++;
   out[get_global_id(0)] = 0xffffffffu * (uint)get_global_id(0) + small + convert_int_sat(1e20f) + (1 << 31);
 }
+
+kernel void flat_walk(global int* out) {
+  local int t[8][8];
+  t[0][get_local_id(0)] = get_local_id(0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(0)] = ((local int*)t)[63 - get_local_id(0)] + (&t[0][0])[get_local_id(0)] +
+                          t[get_local_id(0) / 8][get_local_id(0) % 8] + (&t[1][0])[get_local_id(0) % 16] +
+                          *(t[1] + get_local_id(0) % 16);
+}
+
+kernel void end_pointer(global int* out, global const int* in) {
+  int a[2][4] = {{1, 2, 3, 4}, {5}}, s = 0;
+  for (int* p = a[0]; p != &a[0][4]; ++p) s += *p;
+  for (global const int* p = in + 127; p >= in; --p) s += *p;
+  global const int* one_based = in - 1;
+  out[get_global_id(0)] = s + one_based[get_global_id(0) + 1];
+}
+
+typedef struct {
+  int n;
+  int data[1];
+} Flexible;
+
+kernel void flexible(global int* out, global const Flexible* in) {
+  out[get_global_id(0)] = in->data[get_global_id(0) % 127];
+}
+
+typedef struct {
+  float3 p;
+  float m;
+} Body;
+
+Body make(float v) {
+  Body b;
+  b.p.x = v;
+  b.p.y = v;
+  b.p.z = v;
+  b.m = 1;
+  return b;
+}
+
+kernel void bodies(global Body* fresh, global int* out) {
+  if (get_global_id(0) >= 16) return;
+  fresh[get_global_id(0)] = make(get_global_id(0));
+  fresh[get_global_id(0)].p += 1;
+  out[get_global_id(0)] = length(fresh[get_global_id(0)].p);
+}
+
+void add_float2(volatile global float* p, float v) {
+  union {
+    uint u;
+    float f;
+  } next, expected, current;
+  current.f = *p;
+  do {
+    expected.f = current.f;
+    next.f = expected.f + v;
+    current.u = atomic_cmpxchg((volatile global uint*)p, expected.u, next.u);
+  } while (current.u != expected.u);
+}
+
+kernel void cas_union2(global float* out) { add_float2(out, 1); }
+
+kernel void ticket_lock(global int* out, global atomic_int* spare) {
+  if (get_local_id(0)) return;
+  int t = atomic_fetch_add_explicit(spare, 1, memory_order_relaxed, memory_scope_device);
+  while (atomic_load_explicit(spare + 1, memory_order_acquire, memory_scope_device) != t) {
+  }
+  out[0] += 1;
+  atomic_store_explicit(spare + 1, t + 1, memory_order_release, memory_scope_device);
+}
+
+kernel void loop_with_continue(global int* out) {
+  int i = 0, s = 0;
+  while (i < 4) {
+    ++i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) & i) continue;
+    for (int k = 0; k < get_local_id(0); ++k) ++s;
+  }
+  out[get_global_id(0)] = s;
+}
+
+kernel void broadcast_of_one_defined(global int* out) {
+  int v;
+  if (get_local_id(0) == 0) v = 7;
+  int w;
+  if (get_sub_group_local_id() == 0) w = 3;
+  out[get_global_id(0)] = work_group_broadcast(v, 0) + sub_group_broadcast(w, 0);
+}
+
+#define BOTH(a, b) (as_int4((a) * 2654435761u) & (b) + 1)
+
+kernel void unsigned_and_narrow_vectors_wrap(global int* out) {
+  uint4 hash = (uint4)get_global_id(0) * 2654435761u + 0xfffffff0u;
+  char4 narrow = (char4)127 + (char4)get_global_id(0);
+  out[get_global_id(0)] = BOTH(hash, (int4)get_global_id(0)).y + narrow.x;
+}
+
+kernel void tagged_union(global int* fresh) {
+  typedef struct {
+    int is_wide;
+    union {
+      char narrow;
+      long wide;
+    } as;
+    int few[4];
+  } Value;
+  Value value;
+  value.is_wide = value.as.narrow = value.few[0] = 0;
+  if (get_global_id(0) == 0) *(global Value*)fresh = value;
+}

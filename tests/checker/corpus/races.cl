@@ -210,3 +210,39 @@ global int shared_total;
 kernel void program_variable(global int* out) {
   if (BUG || get_global_id(0) == 0) shared_total = get_global_id(0);  // race
 }
+
+kernel void transposed_tile_2d(global int* out, global const int* in) {
+  local int tile[8][9];
+  int x = get_local_id(0), y = get_local_id(1), i = get_global_id(1) * 16 + get_global_id(0);
+  tile[y][x] = in[i];  // race
+  if (!BUG) barrier(CLK_LOCAL_MEM_FENCE);
+  out[i] = y >= x ? tile[x][y] : 0;  // race
+}
+
+kernel void slices_3d(global int* out) {
+  size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+  out[(z * (BUG ? 3 : 4) + y) * 4 + x] = z;  // race
+}
+
+kernel void tile_reloaded_with_equal_values(global int* out, global const int* in) {
+  local int tile[64];
+  int sum = 0;
+  for (int t = 0; t < 2; ++t) {
+    tile[get_local_id(0)] = 1;  // race
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < 64; ++k) sum += tile[k];  // race
+    if (!BUG) barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  out[get_global_id(0)] = sum;
+}
+
+kernel void unlock_too_early(global int* out, global int* spare) {
+  if (get_local_id(0) != 0) return;
+  while (atomic_cmpxchg(spare, 0, 1) != 0) {
+  }
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  if (BUG) atomic_xchg(spare, 0);
+  out[0] += 1;  // race
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  if (!BUG) atomic_xchg(spare, 0);
+}

@@ -60,7 +60,9 @@ kernel void member_of_a_struct(global int* out) {
 kernel void member_by_way_of_a_buffer(global int* out, global Item* spare) {
   int i = get_global_id(0);
   if (i >= 32) return;
-  spare[i] = make(i);
+  local Item staged[32];
+  staged[i] = make(i);
+  spare[i] = staged[i];
   out[i] = spare[i].weight;  // uninitialized
 }
 
@@ -189,4 +191,24 @@ kernel void printed(global int* out) {
   int value;
   if (!BUG) value = 1;
   if (get_global_id(0) == 0) printf("%d\n", value);  // uninitialized
+}
+
+typedef struct {
+  float x, y, z;
+  int tag;
+} Particle;
+
+kernel void struct_member_to_output(global Particle* out) {
+  Particle p;
+  p.x = p.y = p.z = 1;
+  if (!BUG) p.tag = 0;
+  if (get_global_id(0) < 32) out[get_global_id(0)] = p;  // uninitialized
+}
+
+kernel void struct_accumulator_to_output(global Particle* out) {
+  Particle p;
+  p.y = p.z = p.tag = 1;
+  if (!BUG) p.x = 0;
+  p.x += 1;
+  if (get_global_id(0) < 32) out[get_global_id(0)] = p;  // uninitialized
 }

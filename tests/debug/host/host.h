@@ -23,7 +23,8 @@ cl_mem newBuffer(void);
 cl_command_queue newQueue(cl_command_queue_properties properties);
 cl_kernel newKernel(const char* name);
 
-// The kernels are increment(p) and peek(p), which only reads. A launch covers [first, first + count).
+// The kernels are increment(p); peek(p), which only reads; announce(p), which prints before it increments; and
+// follow(table), which increments table[0]. A launch covers [first, first + count).
 void setBuffer(cl_kernel kernel, cl_mem buffer);
 cl_int launch(cl_command_queue on, cl_kernel kernel, size_t first, size_t count, cl_event* event);
 

@@ -47,7 +47,9 @@ cl_command_queue newQueue(cl_command_queue_properties properties) {
 cl_kernel newKernel(const char* name) {
   const char* source =
       "kernel void increment(global int* p) { p[get_global_id(0)] += 1; }\n"
-      "kernel void peek(global const int* p) { if (p[get_global_id(0)] == 12345) printf(\"seen\"); }\n";
+      "kernel void peek(global const int* p) { if (p[get_global_id(0)] == 12345) printf(\"seen\"); }\n"
+      "kernel void announce(global int* p) { if (get_global_id(0) == 0) printf(\"now\"); increment(p); }\n"
+      "kernel void follow(global ulong* table) { increment((global int*)table[0]); }\n";
   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
   MUST(clBuildProgram(program, 0, NULL, "", NULL, NULL));
   kernels[kernel_count] = clCreateKernel(program, name, NULL);

@@ -1,4 +1,6 @@
 // Host memory that goes away or changes while the device needs it.
+#define _GNU_SOURCE
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "tests/debug/host/host.h"
@@ -148,6 +150,37 @@ CASE(medium_host_pointer_is_freed) {
 
 CASE(large_host_pointer_is_freed) {
   freeHostPointer(40 << 20);  // host-pointer: CL_MEM_USE_HOST_PTR memory
+}
+
+static ssize_t unmapData(void* data, const char* text, size_t length) {
+  (void)text;
+  if (bug) mprotect(data, kBytes, PROT_NONE);
+  return length;
+}
+
+static ssize_t changeData(void* data, const char* text, size_t length) {
+  (void)text;
+  if (bug) ((int*)data)[3] = 7;
+  return length;
+}
+
+// The kernel's printf calls `meddle`, which is therefore sure to happen in the middle of the launch.
+static void meddleWithRunningKernel(cookie_write_function_t* meddle) {
+  int* data = mapPages(kBytes);
+  stdout = fopencookie(data, "w", (cookie_io_functions_t){.write = meddle});
+  cl_kernel kernel = newKernel("announce");
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, kBytes, data, NULL);
+  setBuffer(kernel, buffer);
+  MUST(launch(queue, kernel, 0, kCount - 1, NULL) | clFinish(queue) | clReleaseMemObject(buffer));
+  must(bug || (data[0] == 1 && data[kCount - 2] == 1 && data[kCount - 1] == 0), "the results are there");
+}
+
+CASE(host_pointer_is_unmapped_under_a_kernel) {
+  meddleWithRunningKernel(unmapData);  // host-pointer: is not mapped
+}
+
+CASE(host_pointer_changes_under_a_kernel) {
+  meddleWithRunningKernel(changeData);  // host-pointer: offset 12
 }
 
 CASE(mapping_for_reading_is_written) {

@@ -65,6 +65,24 @@ CASE(free_does_not_wait) {
   if (bug) clSVMFree(context, memory);  // use-after-free: before the program has waited
 }
 
+CASE(row_is_freed_before_the_wait) {
+  cl_kernel kernel = newKernel("follow");
+  volatile int* row = clSVMAlloc(context, kFine, kBytes, 0);
+  volatile int** table = clSVMAlloc(context, kFine, sizeof row, 0);
+  table[0] = row;
+  row[0] = 0;
+  MUST(clSetKernelArgSVMPointer(kernel, 0, table));
+  launch(queue, kernel, 0, 1, NULL);  // note: enqueued here
+  // The program sees that the kernel has ended, but OpenCL has not told it so.
+  const int seven = 7;
+  MUST(clEnqueueSVMMemFill(queue, table, &seven, sizeof seven, sizeof seven, 0, NULL, NULL) | clFlush(queue));
+  while (*(volatile int*)table != seven) continue;
+  if (!bug) MUST(clFinish(queue));
+  clSVMFree(context, (void*)row);  // use-after-free: before the program has waited
+  MUST(clFinish(queue));
+  clSVMFree(context, table);
+}
+
 CASE(memory_is_freed_twice) {
   void* memory = clSVMAlloc(context, 0, kBytes, 0);
   clSVMFree(context, memory);           // note: freed here
