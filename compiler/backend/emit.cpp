@@ -6,6 +6,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 
+#include "compiler/backend/long_blocks.h"
 #include "compiler/build_error.h"
 
 using namespace llvm;
@@ -49,6 +50,7 @@ MachineCode emit(Module& module, TargetMachine& machine, CodeGenFileType type) {
     function.addFnAttr("warn-stack-size", "0");
     // A large frame must not step over a guard page.
     function.addFnAttr("probe-stack", "inline-asm");
+    cutLongBlocks(function);
   }
   auto owned_listener = std::make_unique<Listener>();
   const Listener& listener = *owned_listener;

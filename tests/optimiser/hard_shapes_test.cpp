@@ -72,6 +72,18 @@ TEST(MaskedLoads, StayAheadOfLaterStores) {
   EXPECT_EQ(std::vector(output.begin() + 2 * 66, output.end()), std::vector<cl_int>(66, 0));
 }
 
+TEST(Blocks, MayBeThousandsOfInstructionsLong) {
+  std::string source = "kernel void k(global uint* out) { uint y = get_global_id(0);\n";
+  cl_uint expected = 5;
+  for (cl_uint line = 0; line < 1400; ++line) {
+    source.append("y = (y ^ y >> 7) * ").append(std::to_string(2 * line + 3)).append(";\n");
+    expected = (expected ^ expected >> 7) * (2 * line + 3);
+  }
+  const TestKernel kernel(source + "out[get_global_id(0)] = y; }");
+  EXPECT_EQ(static_cast<cl_uint>(kernel.runOptimized({.global = 64, .local = 64}).output[5]), expected);
+  EXPECT_EQ(static_cast<cl_uint>(kernel.runReference({.global = 8}).output[5]), expected);
+}
+
 TEST(Pointers, MayBeComparedAndSubtracted) {
   expectSameEverywhere(R"(
     global const int* row = in + in[0] % 5;
