@@ -20,6 +20,19 @@ bool isUnlikely(const BasicBlock& block) {
   return 100 * taken < other;
 }
 
+void makeReducible(Function& function, LlvmPasses& passes) {
+  // FixIrreducible loses a phi's value from a block that it redirects for another edge, so it is shown no phis.
+  passes.run(function, "reg2mem,fix-irreducible,mem2reg");
+  // What is undefined on a path would count as uniform, yet could come out differently for each work-item.
+  for (BasicBlock& block : function) {
+    for (PHINode& phi : block.phis()) {
+      for (Use& incoming : phi.incoming_values()) {
+        if (isa<UndefValue>(incoming)) incoming.set(Constant::getNullValue(phi.getType()));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 bool isIrreducible(Function& function) {
@@ -30,8 +43,7 @@ bool isIrreducible(Function& function) {
 
 void prepareForScheduling(Function& function, LlvmPasses& passes) {
   passes.run(function, "lower-switch,unreachableblockelim");
-  // FixIrreducible loses a phi's value from a block that it redirects for another edge, so it is shown no phis.
-  if (isIrreducible(function)) passes.run(function, "reg2mem,fix-irreducible,mem2reg");
+  if (isIrreducible(function)) makeReducible(function, passes);
   passes.run(function, "loop-simplify,lcssa");
   DominatorTree dominators(function);
   const LoopInfo loops(dominators);
