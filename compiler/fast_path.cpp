@@ -151,8 +151,9 @@ protocol::VariantInfo buildFastPath(Function& kernel, const protocol::KernelInfo
   for (const Region& region : regions.list) passes.run(*region.function, kCleanRegion);
 
   GroupLayout layout = chooseGroupLayout(regions, signature, info, spec.facts, remarks);
-  if (layout.fused && !variant.may_wait)
-    orientFusedGroups(layout, *regions.list.front().function, signature, unit, passes, remarks);
+  if (!variant.may_wait) orientGroups(layout, regions, signature, spec.facts, unit, passes, remarks);
+  variant.row_dimension = layout.dimension;
+  variant.wants_long_groups |= !info.sees_groups && layout.dimension != 0;
   const RegionContext context{signature, layout, spec, info.sub_group_size, unit, passes, remarks};
   const auto code =
       map_to_vector(regions.list, [&](const Region& region) { return buildRegionCode(*region.function, context); });

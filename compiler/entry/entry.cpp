@@ -19,9 +19,8 @@ static_assert(kSpareSlots >= RegionCode::kWidestPartial);
 // So that a run of fused groups is under 2^31 work-items long.
 constexpr uint64_t kMostFusedGroups = (uint64_t{1} << 30) / kPlumbMaxWorkGroupSize;
 
-// How many work-items high to stack fused groups, where dimension 1 has a use.
+// How many work-items high to stack fused groups, where rows run together.
 constexpr uint64_t kHeightForTiles = 16;
-constexpr uint64_t kHeightForVectors = 1024;
 
 // Slots that a frame has whatever the group's size.
 unsigned fixedSlots(const KernelCode& kernel) { return kernel.layout.has_barriers ? kSpareSlots : kernel.width(); }
@@ -151,14 +150,19 @@ class EntryBuilder {
     }
   }
 
+  // Groups that cannot be told apart are numbered along their rows.
+  std::array<unsigned, 3> groupOrder() const {
+    return kernel_.layout.fused ? kernel_.layout.order() : GroupLayout().order();
+  }
+
   // Only the first group's number is divided up; the later ones are counted to.
   void emitGroupLoop(Value* first, Value* end) {
     Type* wide = builder_.getInt64Ty();
     std::array<Value*, 3> counters{};
     Value* rest = first;
-    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    for (const unsigned dimension : groupOrder()) {
       counters[dimension] = createVariable(builder_, wide);
-      builder_.CreateStore(dimension == 2 ? rest : builder_.CreateURem(rest, num_groups_[dimension]),
+      builder_.CreateStore(dimension == groupOrder().back() ? rest : builder_.CreateURem(rest, num_groups_[dimension]),
                            counters[dimension]);
       rest = builder_.CreateUDiv(rest, num_groups_[dimension]);
     }
@@ -169,28 +173,30 @@ class EntryBuilder {
       describeGroup(ids, counts);
       emitRegions();
       Value* carry = builder_.getTrue();
-      for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      for (const unsigned dimension : groupOrder()) {
         Value* next =
             builder_.CreateAdd(ids[dimension], builder_.CreateSelect(carry, counts[dimension], builder_.getInt64(0)));
         carry = builder_.CreateICmpEQ(next, num_groups_[dimension]);
         builder_.CreateStore(builder_.CreateSelect(carry, builder_.getInt64(0), next), counters[dimension]);
       }
-      return builder_.CreateAdd(group, builder_.CreateMul(counts[0], counts[1]));
+      return builder_.CreateAdd(group, builder_.CreateMul(counts[groupOrder()[0]], counts[groupOrder()[1]]));
     });
   }
 
   // How many groups to fuse in each dimension. Only whole rows of groups can be stacked.
   std::array<Value*, 3> groupsAtOnce(ArrayRef<Value*> ids, Value* left) {
     Value* one = builder_.getInt64(1);
-    if (!kernel_.layout.fused) return {one, one, one};
+    std::array<Value*, 3> counts{one, one, one};
+    if (!kernel_.layout.fused) return counts;
     const auto toEdge = [&](unsigned dimension) { return builder_.CreateSub(num_groups_[dimension], ids[dimension]); };
-    Value* across = minimum(builder_, minimum(builder_, toEdge(0), left), builder_.getInt64(kMostFusedGroups));
-    const bool runs_down = kernel_.layout.dimension == 1;
-    if (!runs_down && !kernel_.layout.in_columns && kernel_.code.front().tile_rows == 0) return {across, one, one};
-    const uint64_t height = runs_down ? kHeightForVectors : kHeightForTiles;
-    Value* wanted = builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt64(height - 1), local_size_[1]), one);
-    Value* down = minimum(builder_, minimum(builder_, toEdge(1), builder_.CreateUDiv(left, across)), wanted);
-    return {across, builder_.CreateSelect(builder_.CreateICmpEQ(across, num_groups_[0]), down, one), one};
+    const auto [along, down, deep] = groupOrder();
+    counts[along] = minimum(builder_, minimum(builder_, toEdge(along), left), builder_.getInt64(kMostFusedGroups));
+    if (!kernel_.layout.in_columns && kernel_.code.front().tile_rows == 0) return counts;
+    Value* wanted =
+        builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt64(kHeightForTiles - 1), local_size_[down]), one);
+    Value* rows = minimum(builder_, minimum(builder_, toEdge(down), builder_.CreateUDiv(left, counts[along])), wanted);
+    counts[down] = builder_.CreateSelect(builder_.CreateICmpEQ(counts[along], num_groups_[along]), rows, one);
+    return counts;
   }
 
   void describeGroup(ArrayRef<Value*> ids, ArrayRef<Value*> counts) {

@@ -1,6 +1,5 @@
 #include "compiler/entry/group_layout.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/ir_utilities.h"
@@ -24,43 +23,86 @@ bool seesGroups(Function& region, const Signature& signature, const protocol::Ke
          });
 }
 
-// An access outside loops whose lanes are far apart, while its rows are not.
-Instruction* findCrossingAccess(Function& region, const Shapes& along, const Shapes& down) {
-  for (Instruction& access : instructions(region)) {
-    if (!isPlainAccess(access) || along.schedule().loops()[access.getParent()] != nullptr) continue;
-    if (patternOf(access, along) == AccessPattern::Strided && patternOf(access, down) == AccessPattern::Consecutive)
-      return &access;
-  }
-  return nullptr;
+bool isId(const Input& input, unsigned dimension) {
+  return input == Input::of(Primitive::GlobalId, dimension) || input == Input::of(Primitive::LocalId, dimension);
 }
+
+// Copies of the regions, on which to try vectors along each dimension.
+class Trial {
+ public:
+  Trial(const Regions& regions, const Signature& signature, const VectorUnit& unit, LlvmPasses& passes)
+      : signature_(signature), unit_(unit) {
+    for (const Region& region : regions.list) {
+      Function& copy = *copies_.emplace_back(&cloneFunction(*region.function, "trial"));
+      rootAddresses(copy);
+      passes.run(copy, "adce");
+      prepareForScheduling(copy, passes);
+    }
+  }
+  Trial(const Trial&) = delete;
+  ~Trial() { for_each(copies_, std::mem_fn(&Function::eraseFromParent)); }
+
+  double costAlong(unsigned dimension) const {
+    double total = 0;
+    for (Function* copy : copies_) total += memoryCost(shapesAlong(*copy, dimension), unit_);
+    return total;
+  }
+
+  // An access outside loops whose lanes are far apart, while its rows are not.
+  Instruction* findCrossingAccess() const {
+    const Shapes along = shapesAlong(*copies_.front(), 0);
+    const Shapes down = shapesAlong(*copies_.front(), 1);
+    for (Instruction& access : instructions(*copies_.front())) {
+      if (!isPlainAccess(access) || along.schedule().loops()[access.getParent()] != nullptr) continue;
+      if (patternOf(access, along) == AccessPattern::Strided && patternOf(access, down) == AccessPattern::Consecutive)
+        return &access;
+    }
+    return nullptr;
+  }
+
+ private:
+  Shapes shapesAlong(Function& copy, unsigned dimension) const {
+    const auto parameters = map_to_vector(signature_.inputs, [&](const Input& input) {
+      return isId(input, dimension) || input.kind == Input::Kind::Slot ? Shape::affine(1) : Shape::uniform();
+    });
+    return {copy, parameters, {.width = unit_.lanes(), .speculate = true}};
+  }
+
+  const Signature& signature_;
+  const VectorUnit& unit_;
+  SmallVector<Function*> copies_;
+};
 
 }  // namespace
 
-void orientFusedGroups(GroupLayout& layout, Function& region, const Signature& signature, const VectorUnit& unit,
-                       LlvmPasses& passes, Remarks& remarks) {
+void orientGroups(GroupLayout& layout, const Regions& regions, const Signature& signature, const protocol::Facts& facts,
+                  const VectorUnit& unit, LlvmPasses& passes, Remarks& remarks) {
   constexpr StringLiteral kSwap = "swap-dimensions";
   constexpr StringLiteral kColumns = "walk-columns";
-  if (signature.find(region, Input::of(Primitive::GlobalId, 1))->use_empty()) return;
-  Function& trial = cloneFunction(region, "trial");
-  const scope_exit discard([&] { trial.eraseFromParent(); });
-  rootAddresses(trial);
-  passes.run(trial, "adce");
-  prepareForScheduling(trial, passes);
-  const auto shapesAlong = [&](unsigned dimension) {
-    const auto parameters = map_to_vector(signature.inputs, [&](const Input& input) {
-      const bool advances = input == Input::of(Primitive::GlobalId, dimension) || input.kind == Input::Kind::Slot;
-      return advances ? Shape::affine(1) : Shape::uniform();
-    });
-    return Shapes(trial, parameters, {.width = unit.lanes(), .speculate = true});
+  constexpr unsigned kShortestRow = 8;
+  const auto isCandidate = [&](unsigned dimension) {
+    if (!layout.fused) return dimension > layout.dimension && facts.local_size[dimension] >= kShortestRow;
+    return !signature.find(*regions.list.front().function, Input::of(Primitive::GlobalId, dimension))->use_empty();
   };
-  const Shapes along = shapesAlong(0);
-  const Shapes down = shapesAlong(1);
-  // Dimension 1 may turn out to be short, so it has to win clearly.
-  if (remarks.enabled(kSwap) && 3 * memoryCost(down, unit) < memoryCost(along, unit)) {
-    layout.dimension = 1;
-    remarks.applied(kSwap, nullptr, "vectors lie along dimension 1, in which accesses are consecutive");
-  } else if (const Instruction* access = findCrossingAccess(trial, along, down);
-             access != nullptr && remarks.enabled(kColumns)) {
+  const auto hasSubGroups = [](const Region& region) { return usesSubGroups(*region.function); };
+  if ((!isCandidate(1) && !isCandidate(2)) || any_of(regions.list, hasSubGroups)) return;
+
+  const Trial trial(regions, signature, unit, passes);
+  const unsigned usual = layout.dimension;
+  // Another dimension may turn out to be short, so it has to win clearly.
+  double least = trial.costAlong(usual) / (layout.fused ? 3 : 2);
+  for (const unsigned dimension : {1, 2}) {
+    const double cost = isCandidate(dimension) && remarks.enabled(kSwap) ? trial.costAlong(dimension) : least;
+    if (cost >= least) continue;
+    least = cost;
+    layout.dimension = dimension;
+  }
+  if (layout.dimension != usual) {
+    if (!layout.fused) layout.row_length = facts.local_size[layout.dimension];
+    remarks.applied(kSwap, nullptr,
+                    "vectors lie along dimension " + Twine(layout.dimension) + ", in which accesses are consecutive");
+  } else if (const Instruction* access =
+                 layout.fused && remarks.enabled(kColumns) ? trial.findCrossingAccess() : nullptr) {
     layout.in_columns = true;
     remarks.applied(kColumns, access, "a vector goes down several rows, which share this access's cache lines");
   }

@@ -10,9 +10,9 @@ GroupLayout chooseGroupLayout(const Regions& regions, const Signature& signature
                               const protocol::Facts& facts, Remarks& remarks);
 
 // A kernel that indexes `a[get_global_id(0) * n + get_global_id(1)]` is consecutive in dimension 1, so that is where
-// its vectors should lie. One that is consecutive both ways, as a transposition is, should go through blocks. For the
-// one region of a kernel whose groups are fused.
-void orientFusedGroups(GroupLayout& layout, llvm::Function& region, const Signature& signature, const VectorUnit& unit,
-                       LlvmPasses& passes, Remarks& remarks);
+// its vectors should lie. One that is consecutive both ways, as a transposition is, should go through blocks. Either
+// changes the order of work-items, so none of them may wait for another.
+void orientGroups(GroupLayout& layout, const Regions& regions, const Signature& signature, const protocol::Facts& facts,
+                  const VectorUnit& unit, LlvmPasses& passes, Remarks& remarks);
 
 }  // namespace plumbcl::compiler

@@ -36,16 +36,14 @@ class ItemLoops {
 
   bool goesDownColumns() const { return code_.tile_rows != 0 || layout_.in_columns; }
 
-  // Loops over the lowest `dimensions`, apart from those that emitRow() covers.
-  void emitRows(unsigned dimensions) {
-    if (dimensions == 0) return emitRow();
-    const unsigned dimension = dimensions - 1;
-    const bool is_covered =
-        dimension == layout_.dimension || (dimension == layout_.tileDimension() && goesDownColumns());
-    if (is_covered || box_.size[dimension] == builder_.getInt32(1)) return emitRows(dimension);
+  // Loops over the fastest `count` dimensions, apart from those that emitRow() covers.
+  void emitRows(unsigned count) {
+    if (count == (goesDownColumns() ? 2 : 1)) return emitRow();
+    const unsigned dimension = layout_.order()[count - 1];
+    if (box_.size[dimension] == builder_.getInt32(1)) return emitRows(count - 1);
     emitLoop(builder_, builder_.getInt32(0), box_.size[dimension], [&](Value* id) {
       ids_[dimension] = id;
-      emitRows(dimension);
+      emitRows(count - 1);
       return plus(id, 1);
     });
   }
@@ -152,11 +150,9 @@ class ItemLoops {
 
   Value* linearId(Value* position) {
     if (code_.spans_rows) return position;
-    Value* row = builder_.getInt32(0);
-    for (unsigned dimension = 2; dimension > layout_.dimension; --dimension) {
-      row = builder_.CreateMul(builder_.CreateAdd(ids_[dimension], row), box_.size[dimension - 1]);
-    }
-    return builder_.CreateAdd(position, row);
+    const auto [along, down, deep] = layout_.order();
+    Value* row = builder_.CreateAdd(ids_[down], builder_.CreateMul(ids_[deep], box_.size[down]));
+    return builder_.CreateAdd(position, builder_.CreateMul(row, box_.size[along]));
   }
 
   // A vector when `type` is one.

@@ -58,8 +58,8 @@ PLUMBCL_RECORD(Freedoms, contraction, division, builtins, relaxed, subnormals, d
 PLUMBCL_RECORD(VariantSpec, kernel, executor, target, facts, tuning, keep_lines, source_folder, freedoms)
 PLUMBCL_RECORD(Remark, pass, applied, line, message)
 PLUMBCL_RECORD(Hinge, index, up_to)
-PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, wants_long_groups, hinges,
-               remarks, check_table)
+PLUMBCL_RECORD(VariantInfo, frame_bytes, frame_bytes_per_item, stack_bytes, width, may_wait, wants_long_groups,
+               row_dimension, hinges, remarks, check_table)
 PLUMBCL_RECORD(Variant, info, shared_object)
 
 PLUMBCL_RECORD(CodePlace, file, function, line, column)

@@ -121,8 +121,10 @@ struct VariantInfo {
   uint32_t width = 1;
   // The kernel may wait for other work-items, so groups must be handed out singly, in ascending order.
   bool may_wait = false;
-  // The kernel cannot tell how work-items are grouped, and its code runs best on long rows of them.
+  // The kernel cannot tell how work-items are grouped, and its code runs best on long rows of them, which lie
+  // along `row_dimension`.
   bool wants_long_groups = false;
+  uint32_t row_dimension = 0;
   std::vector<Hinge> hinges;
   std::vector<Remark> remarks;
   // Of the debug device's code: an encoded CheckTable.

@@ -115,18 +115,18 @@ class RegionCompiler {
 
   bool tryTile(Function& source, const Shapes& shapes, unsigned width) {
     constexpr StringLiteral kTile = "tile-rows";
-    const bool has_whole_rows = (layout_.dimension == 0 || layout_.fused) && !code_.spans_rows && !layout_.has_gaps &&
-                                code_.active_items == nullptr && (length_ == 0 || length_ >= width);
+    const bool has_whole_rows =
+        !code_.spans_rows && !layout_.has_gaps && code_.active_items == nullptr && (length_ == 0 || length_ >= width);
     // Without barriers there are slots for one row only.
     const bool has_slots = layout_.has_barriers || context_.signature.find(source, Input::Kind::Slot)->use_empty();
     if (!remarks_.enabled(kTile) || !has_whole_rows || !has_slots) return false;
     const Instruction* shared = findSharedLoad(source, context_.signature, layout_.tileDimension(), shapes);
     unsigned rows = shared != nullptr ? chooseTileRows(shapes, context_.unit, width) : 1;
-    if (layout_.items != 0) rows = std::min(rows, context_.spec.facts.local_size[1]);
+    if (layout_.items != 0) rows = std::min(rows, context_.spec.facts.local_size[layout_.tileDimension()]);
     if (rows < 2) return false;
 
     const RegionCode::Version full = widen(source, width, true, {.for_tile = true});
-    Function* tile = tileRows(*full.function, context_.signature, layout_.tileDimension(), rows);
+    Function* tile = tileRows(*full.function, context_.signature, layout_, rows);
     if (tile == nullptr) {
       remarks_.missed(kTile, shared, "rows could share this load, but may take different paths");
       return false;

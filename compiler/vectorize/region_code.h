@@ -11,12 +11,12 @@ namespace plumbcl::compiler {
 
 // How the work-items that one pass over a region covers are arranged.
 struct GroupLayout {
-  // The kernel cannot tell groups apart, so neighbours along dimension 0 run as one.
+  // The kernel cannot tell groups apart, so neighbours along a row run as one.
   bool fused = false;
   bool has_barriers = false;
   // Work-items are absent or at other barriers, so any vector may be partial.
   bool has_gaps = false;
-  // Rows, and so vectors, lie along this dimension. Unless groups are fused, those below it have size 1.
+  // Rows, and so vectors, lie along this dimension.
   unsigned dimension = 0;
   // A vector goes down several rows before the next one starts, since some accesses are consecutive that way.
   bool in_columns = false;
@@ -25,7 +25,9 @@ struct GroupLayout {
   uint32_t items = 0;
 
   // The dimension in which the rows of a tile follow one another.
-  unsigned tileDimension() const { return dimension == 0 ? 1 : 0; }
+  unsigned tileDimension() const { return dimension == 1 ? 0 : 1; }
+  // The dimensions, from the one that is gone through fastest.
+  std::array<unsigned, 3> order() const { return {dimension, tileDimension(), 3 - dimension - tileDimension()}; }
 };
 
 struct RegionCode {

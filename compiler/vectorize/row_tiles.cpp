@@ -63,8 +63,13 @@ bool rowsStayTogether(Function& wide, const ValueSet& per_row) {
 
 class Tiler {
  public:
-  Tiler(Function& tile, const Signature& signature, unsigned dimension, unsigned rows)
-      : tile_(tile), signature_(signature), dimension_(dimension), rows_(rows), builder_(tile.getContext()) {}
+  Tiler(Function& tile, const Signature& signature, const GroupLayout& layout, unsigned rows)
+      : tile_(tile),
+        signature_(signature),
+        along_(layout.dimension),
+        dimension_(layout.tileDimension()),
+        rows_(rows),
+        builder_(tile.getContext()) {}
 
   void run() {
     const ValueSet per_row = findPerRow(tile_, signature_, dimension_);
@@ -95,7 +100,7 @@ class Tiler {
  private:
   void copyParameters() {
     builder_.SetInsertPoint(tile_.getEntryBlock().begin());
-    Value* row_length = signature_.find(tile_, Input::of(Primitive::LocalSize, 0));
+    Value* row_length = signature_.find(tile_, Input::of(Primitive::LocalSize, along_));
     for (auto [parameter, input] : zip(tile_.args(), signature_.inputs)) {
       if (!differsByRow(input, dimension_) || parameter.use_empty()) continue;
       for (unsigned row = 1; row < rows_; ++row) {
@@ -119,6 +124,7 @@ class Tiler {
 
   Function& tile_;
   const Signature& signature_;
+  unsigned along_;
   unsigned dimension_;
   unsigned rows_;
   IRBuilder<> builder_;
@@ -143,10 +149,10 @@ const Instruction* findSharedLoad(Function& region, const Signature& signature, 
   return nullptr;
 }
 
-Function* tileRows(Function& wide, const Signature& signature, unsigned dimension, unsigned rows) {
-  if (!rowsStayTogether(wide, findPerRow(wide, signature, dimension))) return nullptr;
+Function* tileRows(Function& wide, const Signature& signature, const GroupLayout& layout, unsigned rows) {
+  if (!rowsStayTogether(wide, findPerRow(wide, signature, layout.tileDimension()))) return nullptr;
   Function& tile = cloneFunction(wide, wide.getName() + "x" + Twine(rows));
-  Tiler(tile, signature, dimension, rows).run();
+  Tiler(tile, signature, layout, rows).run();
   return &tile;
 }
 

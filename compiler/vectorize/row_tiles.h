@@ -8,6 +8,7 @@
 
 #include "compiler/analysis/shapes.h"
 #include "compiler/signature.h"
+#include "compiler/vectorize/region_code.h"
 
 namespace plumbcl::compiler {
 
@@ -17,6 +18,6 @@ const llvm::Instruction* findSharedLoad(llvm::Function& region, const Signature&
 
 // `wide` is a region widened `for_tile`. The tile takes the first row's parameters and returns whether it ran. Null
 // when the rows may part ways too late, or too often.
-llvm::Function* tileRows(llvm::Function& wide, const Signature& signature, unsigned dimension, unsigned rows);
+llvm::Function* tileRows(llvm::Function& wide, const Signature& signature, const GroupLayout& layout, unsigned rows);
 
 }  // namespace plumbcl::compiler

@@ -44,7 +44,7 @@ struct PlumbScratch {
 };
 
 // An optimised kernel, exported as `plumb_entry`. It runs the groups [first_group, end_group), numbered with
-// dimension 0 fastest. `arguments` holds each argument at its ArgumentInfo::offset.
+// dimension 0 fastest unless it cannot tell them apart. `arguments` holds each argument at its ArgumentInfo::offset.
 typedef void (*PlumbEntry)(const struct PlumbLaunch* launch, const void* arguments, plumb_u64 first_group,
                            plumb_u64 end_group, const struct PlumbScratch* scratch);
 

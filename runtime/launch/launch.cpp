@@ -29,11 +29,14 @@ bool suitsAnyThread(const Variant& variant) {
 }
 
 // Enough groups for every core to have several, and otherwise as long as they can be.
-Sizes longGroups(const NDRange& range) {
+Sizes longGroups(const NDRange& range, uint32_t along) {
   static const uint64_t units = Platform::instance().devices().front()->computeUnits();
-  return {
-      std::clamp<uint64_t>(std::bit_floor(range.global[0] / (4 * units)), kPlumbItemGranule, kPlumbMaxWorkGroupSize), 1,
-      1};
+  if (along == 0) {
+    const uint64_t share = std::bit_floor(range.global[0] / (4 * units));
+    return {std::clamp<uint64_t>(share, kPlumbItemGranule, kPlumbMaxWorkGroupSize), 1, 1};
+  }
+  // The other dimensions make the groups many. A few rows in each let them share loads.
+  return along == 1 ? Sizes{4, 128, 1} : Sizes{1, 4, 128};
 }
 
 // Runs the code that suits the values of its hinges, and counts the time towards making some.
@@ -62,7 +65,8 @@ void execute(const KernelCode& code, Variant& variant, const NDRange& range, std
   std::ranges::copy(range.offset, launch.global_offset);
   NDRange grouped = range;
   // A report must name the groups that the application asked for.
-  if (variant.code().info.wants_long_groups && !variant.code().checks) grouped.local = longGroups(range);
+  const protocol::VariantInfo& info = variant.code().info;
+  if (info.wants_long_groups && !variant.code().checks) grouped.local = longGroups(range, info.row_dimension);
   std::ranges::copy(grouped.local, launch.enqueued_local_size);
   std::ranges::copy(grouped.groups(), launch.num_groups);
 
@@ -70,7 +74,7 @@ void execute(const KernelCode& code, Variant& variant, const NDRange& range, std
   if (variant.code().executor == protocol::Executor::Checked) return runChecked(execution);
   const bool is_reference = variant.code().executor == protocol::Executor::Reference;
   if (is_reference) return code.options().freedoms.order ? runShuffled(execution) : runReference(execution);
-  require(variant.code().info.stack_bytes <= scheduler::kThreadStackBytes / 2, CL_OUT_OF_RESOURCES,
+  require(info.stack_bytes <= scheduler::kThreadStackBytes / 2, CL_OUT_OF_RESOURCES,
           "the kernel needs more stack than a worker has");
   runSpecialised(code, variant, execution);
 }

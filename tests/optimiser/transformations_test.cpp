@@ -275,6 +275,41 @@ TEST(SwapDimensions, FollowsTheConsecutiveIndex) {
   }
 }
 
+TEST(SwapDimensions, FollowsTheLastIndexOfACube) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      const int at = (get_global_id(0) * get_global_size(1) + get_global_id(1)) * get_global_size(2) + get_global_id(2);
+      out[at] += in[at] + get_global_id(1);
+    })");
+  for (const Shape& shape : {Shape{{8, 12, 40}, {4, 4, 4}}, Shape{{7, 5, 301}, {}}, Shape{{70, 3}, {}}}) {
+    const Outcome optimized = kernel.runOptimized(shape);
+    EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+    EXPECT_TRUE(optimized.applied("swap-dimensions")) << optimized;
+  }
+}
+
+TEST(SwapDimensions, TurnsAGroupThatHasBarriers) {
+  const TestKernel kernel(R"(
+    kernel void k(global int* out, global const int* in) {
+      local int a[12][20], b[12][20];
+      const int y = get_local_id(0), x = get_local_id(1), at = get_global_id(0) * get_global_size(1) + get_global_id(1);
+      int sum = in[at];
+      for (int round = 0; round < 2 + in[0] % 2; ++round) {
+        a[y][x] = sum;
+        b[y][x] = in[at] + round;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k < get_local_size(0); ++k) sum += a[y][k] * b[k][x];
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
+      out[at] = sum;
+    })");
+  for (const Shape& shape : {Shape{{24, 32}, {12, 16}}, Shape{{15, 38}, {5, 19}}, Shape{{6, 16}, {2, 8}}}) {
+    const Outcome optimized = kernel.runOptimized(shape);
+    EXPECT_EQ(optimized.output, kernel.runReference(shape).output);
+    EXPECT_TRUE(optimized.applied("swap-dimensions")) << optimized;
+  }
+}
+
 TEST(WalkColumns, TransposesInBlocks) {
   const TestKernel kernel(R"(
     kernel void k(global int* out, global const int* in) {

@@ -209,12 +209,14 @@ std::string Generator::gridSum() {
 std::string Generator::matrixProduct() {
   const Place buffer = strided_buffers_.front();
   const std::string part = buffer.type.isVector() ? ".s0" : "";
+  const int along = random_.below(kernel_.dimensions);
   return fill(
-      "{\nconst int x = get_global_id(0) - get_global_offset(0), y = get_global_id(1) - get_global_offset(1);\n"
+      "{\nconst int x = get_global_id($3) - get_global_offset($3), y = get_global_id($4) - get_global_offset($4);\n"
       "uint sum = 0;\nfor (int k = 0; k < small; ++k)\n"
-      "sum = 3 * sum + (uint)$0[y * small + k]$1 * (uint)$0[k * (int)get_global_size(0) + x]$1;\n"
+      "sum = 3 * sum + (uint)$0[y * small + k]$1 * (uint)$0[k * (int)get_global_size($3) + x]$1;\n"
       "$2leaders[3584 + gid] += sum;\n}\n",
-      {buffer.pattern, part, random_.pick({"", "if (gid < n) ", "if (x < n && y < small) "})});
+      {buffer.pattern, part, random_.pick({"", "if (gid < n) ", "if (x < n && y < small) "}), along,
+       along == 1 ? 0 : 1});
 }
 
 // The same arithmetic on every component of adjacent vectors.
