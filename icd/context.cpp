@@ -1,15 +1,21 @@
 // Contexts.
-#include "runtime/context.h"
+#include "icd/context.h"
 
 #include <algorithm>
 
 #include "icd/dispatch.h"
-#include "icd/entry.h"
 #include "icd/info.h"
 #include "icd/platform.h"
 #include "icd/properties.h"
 
 namespace plumbcl::icd {
+
+Ref<Device> lookupDeviceOf(const Context& context, cl_device_id handle) {
+  Ref<Device> device = lookup<Device>(handle);
+  require(context.has(*device), CL_INVALID_DEVICE, "the device is not one of the context's");
+  return device;
+}
+
 namespace {
 
 using ErrorFunction = decltype(ErrorCallback::function);

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "compiler/protocol/binary.h"
+#include "icd/context.h"
 #include "icd/dispatch.h"
 #include "icd/entry.h"
 #include "icd/info.h"
@@ -18,10 +19,7 @@ using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 
 Devices lookupDevices(const Context& context, cl_uint count, const cl_device_id* handles) {
   Devices devices;
-  for (cl_device_id handle : std::span(handles, count)) {
-    devices.push_back(lookup<Device>(handle));
-    require(context.has(*devices.back()), CL_INVALID_DEVICE, "a device is not one of the context's");
-  }
+  for (cl_device_id handle : std::span(handles, count)) devices.push_back(lookupDeviceOf(context, handle));
   return devices;
 }
 

@@ -1,4 +1,5 @@
 // Command queues, and the commands that only order others.
+#include "icd/context.h"
 #include "icd/dispatch.h"
 #include "icd/enqueue.h"
 #include "icd/info.h"
@@ -17,17 +18,11 @@ void validateProperties(cl_command_queue_properties properties, cl_command_queue
           "CL_QUEUE_ON_DEVICE needs CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
 }
 
-Ref<Device> deviceOf(const Context& context, cl_device_id handle) {
-  Ref<Device> device = lookup<Device>(handle);
-  require(context.has(*device), CL_INVALID_DEVICE, "the device is not one of the context's");
-  return device;
-}
-
 cl_command_queue createCommandQueue(cl_context context_handle, cl_device_id device_handle,
                                     cl_command_queue_properties properties, cl_int* errcode_ret) {
   return entry(errcode_ret, [&] {
     const Ref<Context> context = lookup<Context>(context_handle);
-    const Ref<Device> device = deviceOf(*context, device_handle);
+    const Ref<Device> device = lookupDeviceOf(*context, device_handle);
     validateProperties(properties, Queue::kSupportedProperties);
     return publish(make<Queue>(context, device, properties, std::vector<cl_queue_properties>()));
   });
@@ -37,7 +32,7 @@ cl_command_queue createCommandQueueWithProperties(cl_context context_handle, cl_
                                                   const cl_queue_properties* list, cl_int* errcode_ret) {
   return entry(errcode_ret, [&] {
     const Ref<Context> context = lookup<Context>(context_handle);
-    const Ref<Device> device = deviceOf(*context, device_handle);
+    const Ref<Device> device = lookupDeviceOf(*context, device_handle);
     cl_command_queue_properties properties = 0;
     bool has_size = false;
     auto copy = readProperties(list, CL_INVALID_VALUE, [&](cl_queue_properties name, cl_queue_properties value) {
@@ -58,7 +53,7 @@ cl_command_queue createCommandQueueWithProperties(cl_context context_handle, cl_
 cl_int setDefaultDeviceCommandQueue(cl_context context_handle, cl_device_id device_handle, cl_command_queue handle) {
   return entry([&] {
     const Ref<Context> context = lookup<Context>(context_handle);
-    const Ref<Device> device = deviceOf(*context, device_handle);
+    const Ref<Device> device = lookupDeviceOf(*context, device_handle);
     const Ref<Queue> queue = lookup<Queue>(handle);
     require(isOnDevice(*queue) && &queue->context() == context.get() && &queue->device() == device.get(),
             CL_INVALID_COMMAND_QUEUE, "the queue is not one on this device, in this context");

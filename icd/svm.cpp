@@ -26,20 +26,33 @@ Location locateSvm(const Queue& queue, const void* pointer, size_t size) {
   return Location::onHost(pointer);
 }
 
-std::unique_ptr<Command> makeSvmCopy(const Queue& queue, cl_command_type type, void* destination, const void* source,
-                                     size_t size) {
-  const Location to = locateSvm(queue, destination, size);
-  const Location from = locateSvm(queue, source, size);
-  requireNoOverlap(to, from, {size});
-  return std::make_unique<Copy>(type, to, from, Extent{size});
+cl_int svmCopyEntry(cl_command_type type, cl_command_queue handle, cl_bool blocking, void* destination,
+                    const void* source, size_t size, cl_uint num_waits, const cl_event* waits, cl_event* event,
+                    const char* function) {
+  const auto copy = [&] {
+    const Ref<Queue> queue = lookup<Queue>(handle);
+    const Location to = locateSvm(*queue, destination, size);
+    const Location from = locateSvm(*queue, source, size);
+    requireNoOverlap(to, from, {size});
+    submit(*queue, std::make_unique<Copy>(type, to, from, Extent{size}), waitList(*queue, num_waits, waits), blocking,
+           event);
+  };
+  return entry(copy, function);
 }
 
-std::unique_ptr<Command> makeSvmFill(const Queue& queue, cl_command_type type, void* pointer,
-                                     std::span<const std::byte> pattern, size_t size) {
-  const Location to = locateSvm(queue, pointer, size);
-  require(reinterpret_cast<uintptr_t>(pointer) % pattern.size() == 0 && size % pattern.size() == 0, CL_INVALID_VALUE,
-          "the pointer and size must be multiples of pattern_size");
-  return std::make_unique<Fill>(type, to, Extent{size}, pattern);
+cl_int svmFillEntry(cl_command_type type, cl_command_queue handle, void* pointer, const void* pattern_bytes,
+                    size_t pattern_size, size_t size, cl_uint num_waits, const cl_event* waits, cl_event* event,
+                    const char* function) {
+  const auto fill = [&] {
+    const Ref<Queue> queue = lookup<Queue>(handle);
+    const auto pattern = fillPattern(pattern_bytes, pattern_size);
+    const Location to = locateSvm(*queue, pointer, size);
+    require(reinterpret_cast<uintptr_t>(pointer) % pattern_size == 0 && size % pattern_size == 0, CL_INVALID_VALUE,
+            "the pointer and size must be multiples of pattern_size");
+    submit(*queue, std::make_unique<Fill>(type, to, Extent{size}, pattern), waitList(*queue, num_waits, waits),
+           CL_FALSE, event);
+  };
+  return entry(fill, function);
 }
 
 namespace {
@@ -80,22 +93,14 @@ cl_int enqueueSVMFree(cl_command_queue handle, cl_uint count, void** pointers, S
   });
 }
 
-cl_int enqueueSVMMemcpy(cl_command_queue handle, cl_bool blocking, void* destination, const void* source, size_t size,
+cl_int enqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void* destination, const void* source, size_t size,
                         cl_uint num_waits, const cl_event* waits, cl_event* event) {
-  return entry([&] {
-    const Ref<Queue> queue = lookup<Queue>(handle);
-    submit(*queue, makeSvmCopy(*queue, CL_COMMAND_SVM_MEMCPY, destination, source, size),
-           waitList(*queue, num_waits, waits), blocking, event);
-  });
+  return svmCopyEntry(CL_COMMAND_SVM_MEMCPY, queue, blocking, destination, source, size, num_waits, waits, event);
 }
 
-cl_int enqueueSVMMemFill(cl_command_queue handle, void* pointer, const void* pattern_bytes, size_t pattern_size,
-                         size_t size, cl_uint num_waits, const cl_event* waits, cl_event* event) {
-  return entry([&] {
-    const Ref<Queue> queue = lookup<Queue>(handle);
-    submit(*queue, makeSvmFill(*queue, CL_COMMAND_SVM_MEMFILL, pointer, fillPattern(pattern_bytes, pattern_size), size),
-           waitList(*queue, num_waits, waits), CL_FALSE, event);
-  });
+cl_int enqueueSVMMemFill(cl_command_queue queue, void* pointer, const void* pattern, size_t pattern_size, size_t size,
+                         cl_uint num_waits, const cl_event* waits, cl_event* event) {
+  return svmFillEntry(CL_COMMAND_SVM_MEMFILL, queue, pointer, pattern, pattern_size, size, num_waits, waits, event);
 }
 
 cl_int enqueueSVMMap(cl_command_queue handle, cl_bool blocking, cl_map_flags flags, void* pointer, size_t size,

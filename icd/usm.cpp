@@ -2,6 +2,7 @@
 // SVM's under other names.
 #include <bit>
 
+#include "icd/context.h"
 #include "icd/dispatch.h"
 #include "icd/enqueue.h"
 #include "icd/info.h"
@@ -26,12 +27,6 @@ cl_mem_alloc_flags_intel allocationFlags(const cl_mem_properties_intel* properti
   require(std::popcount(flags & kPlacements) <= (is_shared ? 1 : 0), CL_INVALID_PROPERTY,
           "only a shared allocation has an initial placement, and only one");
   return flags;
-}
-
-Ref<Device> lookupDeviceOf(const Context& context, cl_device_id handle) {
-  Ref<Device> device = lookup<Device>(handle);
-  require(context.has(*device), CL_INVALID_DEVICE, "the device is not one of the context's");
-  return device;
 }
 
 void* allocate(Context& context, UsmTraits traits, const cl_mem_properties_intel* properties, size_t size,
@@ -111,29 +106,21 @@ cl_int setKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint index, const void* 
   return entry([&] { lookup<Kernel>(kernel)->arguments().setSvmPointer(index, pointer); });
 }
 
-cl_int enqueueMemFillINTEL(cl_command_queue handle, void* pointer, const void* pattern, size_t pattern_size,
-                           size_t size, cl_uint num_waits, const cl_event* waits, cl_event* event) {
-  return entry([&] {
-    const Ref<Queue> queue = lookup<Queue>(handle);
-    submit(*queue, makeSvmFill(*queue, CL_COMMAND_MEMFILL_INTEL, pointer, fillPattern(pattern, pattern_size), size),
-           waitList(*queue, num_waits, waits), CL_FALSE, event);
-  });
+cl_int enqueueMemFillINTEL(cl_command_queue queue, void* pointer, const void* pattern, size_t pattern_size, size_t size,
+                           cl_uint num_waits, const cl_event* waits, cl_event* event) {
+  return svmFillEntry(CL_COMMAND_MEMFILL_INTEL, queue, pointer, pattern, pattern_size, size, num_waits, waits, event);
 }
 
 // The forerunner of clEnqueueMemFillINTEL.
 cl_int enqueueMemsetINTEL(cl_command_queue queue, void* pointer, cl_int value, size_t size, cl_uint num_waits,
                           const cl_event* waits, cl_event* event) {
   const auto byte = static_cast<cl_uchar>(value);
-  return enqueueMemFillINTEL(queue, pointer, &byte, sizeof byte, size, num_waits, waits, event);
+  return svmFillEntry(CL_COMMAND_MEMFILL_INTEL, queue, pointer, &byte, sizeof byte, size, num_waits, waits, event);
 }
 
-cl_int enqueueMemcpyINTEL(cl_command_queue handle, cl_bool blocking, void* destination, const void* source, size_t size,
+cl_int enqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void* destination, const void* source, size_t size,
                           cl_uint num_waits, const cl_event* waits, cl_event* event) {
-  return entry([&] {
-    const Ref<Queue> queue = lookup<Queue>(handle);
-    submit(*queue, makeSvmCopy(*queue, CL_COMMAND_MEMCPY_INTEL, destination, source, size),
-           waitList(*queue, num_waits, waits), blocking, event);
-  });
+  return svmCopyEntry(CL_COMMAND_MEMCPY_INTEL, queue, blocking, destination, source, size, num_waits, waits, event);
 }
 
 cl_int enqueueMigrateMemINTEL(cl_command_queue handle, const void* pointer, size_t size, cl_mem_migration_flags flags,
