@@ -1,6 +1,8 @@
 // The frame of every entry point: handles in, error codes out, and no exception past it.
 #pragma once
 
+#include <pthread.h>
+
 #include <exception>
 #include <type_traits>
 
@@ -19,6 +21,19 @@ inline thread_local const Slot* first_slot = nullptr;
 
 void noteHandle(Kind kind, const void* handle);
 
+// Keeps pthread_cancel pending until the call has returned. Acted on at some read or close of ours, it would unwind
+// through destructors and kernels, which ends the process.
+class Uncancellable {
+ public:
+  Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_); }
+  Uncancellable(const Uncancellable&) = delete;
+  Uncancellable& operator=(const Uncancellable&) = delete;
+  ~Uncancellable() { pthread_setcancelstate(state_, nullptr); }
+
+ private:
+  int state_ = PTHREAD_CANCEL_ENABLE;
+};
+
 // Reports the exception being handled and returns its code.
 [[gnu::cold]] cl_int reportCurrentFailure(const char* function) noexcept;
 
@@ -28,6 +43,7 @@ void noteHandle(Kind kind, const void* handle);
 template <typename Body>
 cl_int entry(const Body& body, const char* function = __builtin_FUNCTION()) {
   static_assert(std::is_void_v<decltype(body())>, "report errors with fail()");
+  const detail::Uncancellable uncancellable;
   detail::first_slot = nullptr;
   try {
     body();

@@ -147,6 +147,30 @@ TEST(Host, MayInterruptEveryCall) {
   });
 }
 
+TEST(Host, MayCancelAThreadThatIsInACall) {
+  withEmptyCache([] {
+    const TemporaryFolder folder;
+    redirectOutput(folder);
+    setenv("PLUMBCL_LOG", "info", 1);
+    // The loader's own first call reads files.
+    session();
+    static bool finished = false;
+    const auto cancelled = [](void*) -> void* {
+      pthread_cancel(pthread_self());
+      finished = cycle(1, /*talk=*/true) && cycle(1, /*talk=*/true);
+      pthread_testcancel();
+      return nullptr;
+    };
+    pthread_t thread{};
+    void* result = nullptr;
+    ASSERT_EQ(pthread_create(&thread, nullptr, cancelled, nullptr), 0);
+    pthread_join(thread, &result);
+    EXPECT_TRUE(finished);
+    EXPECT_EQ(result, PTHREAD_CANCELED);
+    EXPECT_TRUE(cycle(2));
+  });
+}
+
 TEST(Host, MayCloseItsStandardStreams) {
   withEmptyCache([] {
     setenv("PLUMBCL_LOG", "info", 1);
