@@ -48,7 +48,7 @@ class HeaderRecorder final : public clang::FileSystemStatCache {
   Parsed& result_;
 };
 
-// Notices the macros that tell the time, and ends a parse that would exhaust the memory or the stack.
+// Notices the macros that tell the time, and ends a parse that would exhaust the memory or the stack or never end.
 class TokenWatcher final : public clang::PPCallbacks {
  public:
   TokenWatcher(clang::CompilerInstance& clang, Parsed& result)
@@ -69,7 +69,37 @@ class TokenWatcher final : public clang::PPCallbacks {
     }
   }
 
+  void InclusionDirective(clang::SourceLocation hash, const clang::Token& include, StringRef, bool,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef, StringRef, StringRef,
+                          const clang::Module*, bool, clang::SrcMgr::CharacteristicKind) override {
+    const size_t depth = includeDepth(hash);
+    if (depth > protocol::jobStackBytes() / kStackBytesPerInclude) {
+      giveUp(include, "#include is nested too deeply; PLUMBCL_COMPILE_MEGABYTES raises the limit");
+    }
+    if (depth == kClangsIncludeLimit / 2) passClangsIncludeLimit();
+  }
+
  private:
+  // Headers take no stack, but one setting then raises every limit on nesting. That makes 256 levels at first.
+  static constexpr size_t kStackBytesPerInclude = size_t{256} << 10;
+  static constexpr size_t kClangsIncludeLimit = 200;
+
+  // Counting the file that `place` is in.
+  size_t includeDepth(clang::SourceLocation place) const {
+    const clang::SourceManager& sources = preprocessor_.getSourceManager();
+    size_t depth = 0;
+    for (; place.isValid(); place = sources.getIncludeLoc(sources.getFileID(place))) ++depth;
+    return depth;
+  }
+
+  // That limit is a constant, which the height of the stack of lexers is tested for being equal to. Empty lexers take
+  // the stack past it.
+  void passClangsIncludeLimit() {
+    for (size_t i = 0; i < kClangsIncludeLimit; ++i) {
+      preprocessor_.EnterTokenStream({}, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+    }
+  }
+
   static uintptr_t stackPosition() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
 
   void count(const clang::Token& token) {
