@@ -1,7 +1,10 @@
 #include "compiler/protocol/client.h"
 
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
@@ -29,6 +32,12 @@ ino_t socketInode(int descriptor) {
   return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
 }
 
+// As process 1 of a container does, which seldom thinks of waiting for them.
+bool adoptsOrphans() {
+  int is_subreaper = 0;
+  return getpid() == 1 || (prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper) == 0 && is_subreaper != 0);
+}
+
 }  // namespace
 
 Channel HelperProcess::openChannel(JobLimits limits) {
@@ -50,6 +59,9 @@ bool HelperProcess::isConnected() {
 }
 
 void HelperProcess::start() {
+  // Or a host that builds now and then would collect a zombie each time.
+  while (process_ > 0 && adoptsOrphans() && waitpid(-process_, nullptr, WNOHANG) > 0) {
+  }
   auto [ours, theirs] = socketPair(SOCK_SEQPACKET);
   process_ = spawnUnnoticed(path_, theirs.get(), kControlDescriptor);
   control_ = std::move(ours);

@@ -61,6 +61,8 @@ void setTimer(__itimer_which_t which, int64_t milliseconds) {
 void confine(JobLimits limits) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setSoftLimit(RLIMIT_CORE, 0);
+  // A job's files are all in memory, which has its own limit.
+  setSoftLimit(RLIMIT_FSIZE, RLIM_INFINITY);
   job_stack_bytes = std::clamp((limits.megabytes << 20) / 64, kLeastStackBytes, kMostStackBytes);
   setSoftLimit(RLIMIT_DATA, (limits.megabytes << 20) + job_stack_bytes);
   std::set_new_handler([] { _exit(kOutOfMemoryStatus); });
@@ -129,6 +131,7 @@ std::string causeOfDeath(int status, JobLimits limits, std::string_view output) 
   if (WIFEXITED(status)) return "stopped with status " + std::to_string(WEXITSTATUS(status));
   const int signal = WTERMSIG(status);
   if (signal == SIGPROF || signal == SIGALRM) return "ran out of time; PLUMBCL_COMPILE_SECONDS raises the limit";
+  if (signal == SIGXFSZ) return "needs a higher `ulimit -f`, which counts even the files that it keeps in memory";
   return std::string(signal == SIGKILL || signal == SIGTERM ? "was ended by another process: " : "crashed: ") +
          strsignal(signal);
 }

@@ -112,6 +112,11 @@ TEST_F(Runs, WithAFullReadOnlyOrNoexecCacheAreSilentAndRight) {
   }
 }
 
+TEST_F(Runs, UnderALimitOnFileSizeWorkOrNameIt) {
+  EXPECT_EQ(run({kSource}, {"PLUMBCL_LOG="}, {"prlimit", "--fsize=1000:"}).out, kResult);
+  EXPECT_THAT(run({storing("1")}, {"PLUMBCL_LOG=error"}, {"prlimit", "--fsize=1000"}).err, HasSubstr("ulimit -f"));
+}
+
 TEST_F(Runs, InOtherFoldersFindOtherHeaders) {
   for (const std::string value : {"1", "2"}) {
     const fs::path header = installation_.write(value + "/value.h", "#define VALUE " + value);
@@ -138,6 +143,18 @@ TEST_F(Runs, NestDeeperWhenGivenMoreMemory) {
   const std::string deep = storing(std::string(3000, '(') + '5' + std::string(3000, ')'));
   EXPECT_THAT(run({deep}).out, HasSubstr("bracket nesting level exceeded"));
   EXPECT_EQ(run({deep}, {"PLUMBCL_COMPILE_MEGABYTES=8192"}).out, "5 optimised\n");
+}
+
+TEST_F(Runs, IncludeDeeperWhenGivenMoreMemory) {
+  // Each level adds a term on the way in and another on the way out.
+  const auto nested = [&](int levels) {
+    const std::string header = "1 +\n#if __INCLUDE_LEVEL__ < LEVELS\n#include __FILE__\n#endif\n1 +\n";
+    return "#define LEVELS " + std::to_string(levels) + '\n' +
+           storing("\n#include \"" + installation_.write("deep.h", header) + "\"\n0");
+  };
+  EXPECT_THAT(run({nested(256), nested(257)}).out,
+              AllOf(testing::StartsWith("512 optimised\n"), HasSubstr("PLUMBCL_COMPILE_MEGABYTES raises")));
+  EXPECT_EQ(run({nested(512)}, {"PLUMBCL_COMPILE_MEGABYTES=8192"}).out, "1024 optimised\n");
 }
 
 TEST_F(Runs, GoOnAfterTheCompilerCrashes) {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -181,6 +182,18 @@ TEST(HelperDeathTest, WorksWithClosedStreamsAndSigchldIgnored) {
     HelperProcess helper(HELPER);
     const bool told = ask(helper, "crash").log.find("crashed") != std::string::npos;
     _exit(told && open("/dev/null", O_RDONLY) == STDIN_FILENO ? 0 : 1);
+  };
+  EXPECT_EXIT(host(), ExitedWithCode(0), "");
+}
+
+TEST(HelperDeathTest, PilesUpNoZombiesInAHostThatAdoptsOrphans) {
+  const auto host = [] {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    HelperProcess helper(HELPER);
+    const Watched first(helper);
+    kill(first.process(), SIGKILL);
+    const bool restarted = first.ends() && ask(helper, "hello").success;
+    _exit(restarted && kill(first.process(), 0) != 0 ? 0 : 1);
   };
   EXPECT_EXIT(host(), ExitedWithCode(0), "");
 }
