@@ -23,6 +23,11 @@ namespace {
 std::atomic<uint64_t> streams_made{0};
 thread_local Task* being_disposed = nullptr;
 
+// Past this, they go to the notifier. A callback that enqueues the next step of a loop, and finds it complete already,
+// would otherwise recurse for as long as the loop lasts.
+constexpr unsigned kMaxNestedNotifications = 4;
+thread_local unsigned nested_notifications = 0;
+
 }  // namespace
 
 void StreamLink::insertBefore(StreamLink& other) {
@@ -71,19 +76,20 @@ void Task::hurry() const {
 }
 
 void Task::whenReached(State state, std::function<void()> notify) {
+  if (this->state() >= state && nested_notifications < kMaxNestedNotifications) {
+    ++nested_notifications;
+    notify();
+    --nested_notifications;
+    return;
+  }
+  if (!startNotifier()) throw std::runtime_error("the system refuses to start a thread for callbacks");
   Notifications entry;
   entry.push_back(std::move(notify));
-  if (this->state() < state) {
-    if (!startNotifier()) throw std::runtime_error("the system refuses to start a thread for callbacks");
-    const std::lock_guard lock(graph_mutex);
-    if (this->state() < state) {
-      if (!notifications_) notifications_ = std::make_unique<decltype(notifications_)::element_type>();
-      Notifications& waiting = (*notifications_)[state];
-      waiting.splice(waiting.end(), entry);
-      return;
-    }
-  }
-  entry.front()();
+  const std::lock_guard lock(graph_mutex);
+  if (this->state() >= state) return post(entry);
+  if (!notifications_) notifications_ = std::make_unique<decltype(notifications_)::element_type>();
+  Notifications& waiting = (*notifications_)[state];
+  waiting.splice(waiting.end(), entry);
 }
 
 void Task::dependOn(Task& prerequisite) {
