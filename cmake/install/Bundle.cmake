@@ -3,7 +3,7 @@
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM linux+elf)
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_TOOL objdump)
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_COMMAND objdump)
-set(on_every_system "^(ld-linux|lib(c|m|gcc_s|stdc\\+\\+|z|zstd|udev)\\.so)")
+set(on_every_system "^(ld-linux|lib(c|m|gcc_s|z|zstd|udev)\\.so)")
 set(private "${CMAKE_INSTALL_PREFIX}/lib/plumbcl")
 
 function(bundle_for binary search_path)

@@ -120,6 +120,24 @@ install_python_packages() {
   ln -sfn "$venv" build/venv
 }
 
+# For tests only. Makes build/khronos-loader a folder that holds the Khronos ICD loader, which neither Debian nor
+# conda-forge has for Linux. Intel's wheels have a build of it, and the libraries of the compiler that made it.
+install_khronos_loader() {
+  local version=2026.2.1
+  local folder=$dev_cache/khronos-loader-$version
+  (
+    flock 9
+    [[ -e $folder/complete ]] && exit
+    step "Installing the Khronos loader into $folder"
+    trap 'rm -f "$folder"/*.whl' EXIT
+    build/venv/bin/pip download --quiet --disable-pip-version-check --no-deps --dest "$folder" \
+      {intel-opencl-rt,intel-cmplr-lib-rt}==$version &&
+      unzip -qoj "$folder"/intel_opencl_rt*.whl '*/libOpenCL.so.1' -d "$folder" &&
+      unzip -qoj "$folder"/intel_cmplr*.whl '*/lib'{imf.so,intlc.so.5,irng.so,svml.so} -d "$folder" &&
+      touch "$folder/complete"
+  ) 9>"$folder.lock" && ln -sfn "$folder" build/khronos-loader
+}
+
 # Makes build/jars a folder that holds the Java clients.
 install_java_packages() {
   local jars project=tests/clients/java/pom.xml

@@ -10,11 +10,16 @@ import pytest
 
 SYSTEM_LOADER = Path("/usr/lib/x86_64-linux-gnu/libOpenCL.so.1")
 # What the archive may count on.
-BASE_LIBRARIES = ["libm.so.6", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1", "libzstd.so.1", "libudev.so.1"]
+BASE_LIBRARIES = ["libm.so.6", "libgcc_s.so.1", "libz.so.1", "libzstd.so.1", "libudev.so.1"]
 
 IS_ROOT = os.geteuid() == 0
 NEW_NAMESPACE = ["unshare", "--mount", *["--map-root-user"] * (not IS_ROOT)]
 ENTER = 'mount --rbind /proc "$0/proc" && mount --bind /dev/null "$0/dev/null" && exec chroot "$@"'
+
+
+def libraries_of(binary, **environment):
+    listing = subprocess.check_output(["ldd", binary], text=True, env={**os.environ, **environment})
+    return re.findall(r"(/\S+) \(0x", listing)
 
 
 class Machine:
@@ -32,6 +37,8 @@ class Machine:
         self.add(shutil.which("clinfo"))
         self.add_libraries_of(shutil.which("clinfo"))
         shutil.copy(loader, self / SYSTEM_LOADER)
+        for library in libraries_of(loader, LD_LIBRARY_PATH=loader.parent):
+            shutil.copy(library, self / SYSTEM_LOADER.parent)
 
     def __truediv__(self, path):
         return self.root / str(path).lstrip("/")
@@ -42,8 +49,7 @@ class Machine:
 
     def add_libraries_of(self, binary):
         """Returns the paths of those that were not there yet."""
-        listing = subprocess.check_output(["ldd", binary], text=True)
-        lacking = [path for path in re.findall(r"(/\S+) \(0x", listing) if not (self / path).exists()]
+        lacking = [path for path in libraries_of(binary) if not (self / path).exists()]
         for library in lacking:
             self.add(library)
         return lacking

@@ -15,10 +15,14 @@ under_both_loaders = pytest.mark.parametrize("loader", ["ocl-icd", "Khronos"], i
 
 
 @pytest.fixture
-def loader(request, system_loader):
+def loader(request, build, system_loader):
     if getattr(request, "param", None) != "Khronos":
         return system_loader
-    return os.environ.get("PLUMBCL_TEST_KHRONOS_LOADER") or pytest.skip("PLUMBCL_TEST_KHRONOS_LOADER is not set")
+    path = Path(os.environ.get("PLUMBCL_TEST_KHRONOS_LOADER") or build / "khronos-loader/libOpenCL.so.1")
+    if not path.exists():
+        pytest.skip(f"there is no {path}")
+    assert b"Khronos OpenCL ICD Loader" in path.read_bytes()
+    return path
 
 
 def output(*command, **options):
@@ -159,10 +163,12 @@ def test_every_library_that_is_linked_has_its_notice(build, unpacked):
     commands = output("ninja", "-C", build, "-t", "commands", "plumbcl_installable")
     linked = re.findall(r"/usr/\S+\.(?:a|so[.\d]*)(?=[\s\\\"])", commands)
     projects = owners("source:Package", [*linked, *(unpacked / "lib/plumbcl/bundled").iterdir()])
-    assert {"llvm-toolchain-22", "libffi", "hwloc"} <= projects
+    assert {"llvm-toolchain-22", "libffi", "hwloc", "gcc-12"} <= projects
     notices = unpacked / "share/doc/plumbcl/notices"
-    header_only = {"cli11", "nlohmann-json3", "xxhash", "gcc-12"}
+    header_only = {"cli11", "fmtlib", "libkainjow-mustache", "nlohmann-json3", "spirv-headers", "valgrind", "xxhash"}
     assert (projects - {"glibc"}) | header_only <= {file.name for file in notices.iterdir()}
+    # It comes with GCC, under terms of its own.
+    assert "The libbacktrace library is licensed" in (notices / "gcc-12").read_text()
     assert "Apache License" in (notices / "common-licenses/Apache-2.0").read_text()
 
 

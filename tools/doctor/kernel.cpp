@@ -101,7 +101,7 @@ Diagnosis checkKernel() {
   } catch (const std::runtime_error& error) {
     return {Health::Broken, error.what(),
             "Try without PLUMBCL_OPTIONS and the other PLUMBCL_ variables. In a sandbox, the driver must be allowed\n"
-            "to start a process and to run code from memory (memfd_create)."};
+            "to start a process, to use /proc and /dev/null, and to run code from memory (memfd_create)."};
   }
   const auto time = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
   return {Health::Fine, fmt::format("compiled and gave the right answer in {} ms", time.count())};
