@@ -11,6 +11,13 @@ endif()
 
 set(PLUMBCL_NORMAL_BUILD ${CMAKE_SOURCE_DIR}/build CACHE PATH "The build folder whose helpers are borrowed")
 set(PLUMBCL_SANITIZED_SUITES "support|scheduler|api|cache|protocol|programs|fuzz")
+option(PLUMBCL_SANITIZE_MORE "Add the suites that only `scripts/test --full` runs under sanitizers")
+if(PLUMBCL_SANITIZE_MORE)
+  string(APPEND PLUMBCL_SANITIZED_SUITES "|features|images")
+endif()
+# The defaults make each process linger for a second at exit, and each exception sweep megabytes of old stack frames.
+set(PLUMBCL_SANITIZER_ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=20 ASAN_OPTIONS=max_uar_stack_size_log=16
+    UBSAN_OPTIONS=print_stacktrace=1)
 
 # Compiling takes far longer than the tests do, so nothing is optimised.
 add_compile_options(-fsanitize=${PLUMBCL_SANITIZE} -fno-sanitize-recover=all -O0 -gline-tables-only)

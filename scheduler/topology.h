@@ -1,6 +1,7 @@
 // Which CPUs share a cache or a memory node, from hwloc.
 //
-// Reading it takes milliseconds and loads hwloc's plugins, so only partitioning and machines with several nodes do.
+// Reading it takes milliseconds, so only partitioning and machines with several nodes do. hwloc then tries its plugins,
+// which load only in a host that is itself linked with hwloc.
 #pragma once
 
 #include <cstdint>

@@ -11,6 +11,7 @@
 
 #include "tests/api/helpers.h"
 #include "tests/support/kernel.h"
+#include "tests/support/sanitized.h"
 
 namespace plumbcl::test {
 namespace {
@@ -118,7 +119,7 @@ TEST(Queues, RunRandomGraphsAsASerialModelDoes) {
 }
 
 TEST(Queues, RunAChainOfAHundredThousandLaunchesAcrossQueues) {
-  constexpr int kDepth = 100'000;
+  constexpr int kDepth = fewerIfSanitized(100'000);
   const Kernel kernel =
       Program("kernel void k(global int* last, int own) { if (*last == own - 1) *last = own; }").kernel();
   const Buffer<int> last(1);

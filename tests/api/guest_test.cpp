@@ -1,4 +1,5 @@
 // The driver as a guest in its host's process. Each test has a process of its own.
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <pthread.h>
@@ -49,6 +50,31 @@ TEST(Guest, ListingDevicesStartsNoThreadAndKeepsNoDescriptor) {
     EXPECT_NE(infoText(clGetDeviceInfo, device, CL_DEVICE_NAME), "");
     EXPECT_EQ(entriesIn("/proc/self/task"), threads);
     EXPECT_EQ(entriesIn("/proc/self/fd"), descriptors);
+  });
+}
+
+void readTopology() { info<cl_bitfield>(clGetDeviceInfo, session().device, CL_DEVICE_PARTITION_AFFINITY_DOMAIN); }
+
+// hwloc's plugins would bring libxml2, X11 and the system's C++ library.
+TEST(Guest, LoadsNoLibraryToReadTheTopology) {
+  inFreshProcess([] {
+    setenv("PLUMBCL_THREADS", "2", 1);
+    session();
+    const std::vector<std::string> libraries = loadedLibraries();
+    readTopology();
+    EXPECT_EQ(loadedLibraries(), libraries);
+  });
+}
+
+// They do load where hwloc's symbols are global, as in a program that is linked with MPI. One of them calls OpenCL.
+TEST(Guest, SharesHwlocWithAHostThatHasIt) {
+  inFreshProcess([] {
+    setenv("PLUMBCL_THREADS", "2", 1);
+    ASSERT_NE(dlopen("libhwloc.so", RTLD_NOW | RTLD_GLOBAL), nullptr);
+    const auto before = hostState();
+    readTopology();
+    exercise(session());
+    EXPECT_EQ(hostState(), before);
   });
 }
 
@@ -196,10 +222,13 @@ TEST(Guest, ExitDoesNotWaitForAnEndlessCommand) {
 TEST(Guest, CallbacksMayEnqueueOneAnotherWithoutEnd) {
   inFreshProcess([] {
     static std::latch done(1);
-    static int left = 100'000;
+    static int left = fewerIfSanitized(100'000);
     static void (*const next)(cl_event, cl_int, void*) = [](cl_event, cl_int, void*) {
       if (--left == 0) return done.count_down();
-      clSetEventCallback(enqueueMarker(session().queue), CL_COMPLETE, next, nullptr);
+      const OwnedEvent step = enqueueMarker(session().queue);
+      // So that every callback is due as soon as it is set.
+      waitFor(step);
+      clSetEventCallback(step, CL_COMPLETE, next, nullptr);
     };
     next(nullptr, CL_COMPLETE, nullptr);
     done.wait();

@@ -9,6 +9,7 @@
 
 #include "tests/api/helpers.h"
 #include "tests/support/kernel.h"
+#include "tests/support/sanitized.h"
 
 namespace plumbcl::test {
 namespace {
@@ -86,7 +87,7 @@ TEST(Handles, StayInvalidLongAfterTheirRelease) {
     EXPECT_EQ(kind.retain(handle), CL_SUCCESS);
     EXPECT_EQ(kind.release(handle), CL_SUCCESS);
     EXPECT_EQ(kind.release(handle), CL_SUCCESS);
-    for (int i = 0; i < 20'000; ++i) {
+    for (int i = 0; i < fewerIfSanitized(20'000); ++i) {
       void* other = kind.make();
       ASSERT_EQ(kind.retain(handle), kind.invalid);
       ASSERT_EQ(kind.release(other), CL_SUCCESS);

@@ -1,5 +1,6 @@
 #include "tests/api/process.h"
 
+#include <link.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xmmintrin.h>
@@ -24,6 +25,16 @@ size_t residentBytes() {
   size_t resident = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident;
   return resident * getpagesize();
+}
+
+std::vector<std::string> loadedLibraries() {
+  std::vector<std::string> paths;
+  const auto add = [](dl_phdr_info* library, size_t, void* list) {
+    static_cast<decltype(paths)*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &paths);
+  return paths;
 }
 
 std::vector<uintptr_t> hostState() {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 namespace plumbcl::test {
@@ -11,6 +12,7 @@ namespace plumbcl::test {
 size_t entriesIn(const char* folder);
 size_t mappingCount();
 size_t residentBytes();
+std::vector<std::string> loadedLibraries();
 
 // The handlers, the mask, the environment and the floating-point state.
 std::vector<uintptr_t> hostState();

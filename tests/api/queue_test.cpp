@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "tests/api/helpers.h"
+#include "tests/support/sanitized.h"
 
 namespace plumbcl::test {
 namespace {
@@ -120,7 +121,7 @@ TEST(UserEvents, FailWhatWaitsForThemAndLeaveTheQueueUsable) {
     const std::function<void()> count = [&] { ++runs; };
     const OwnedEvent gate = newUserEvent(s.context);
     OwnedEvent last = enqueueCall(s.queue, count, {gate});
-    for (int i = 0; i < 100'000; ++i) last = enqueueMarker(s.queue, {last});
+    for (int i = 0; i < fewerIfSanitized(100'000); ++i) last = enqueueMarker(s.queue, {last});
     Callback on_complete(last, CL_COMPLETE);
     Callback on_running(last, CL_RUNNING);
 

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "tests/programs/common.h"
+#include "tests/support/sanitized.h"
 
 namespace plumbcl::test {
 namespace {
@@ -116,6 +117,7 @@ TEST_F(Variants, NothingIsAssumedOfUnknownMemoryOrAFarRange) {
 }
 
 TEST_F(Variants, AChildOfAForkFinishesACompileThatItsParentBegan) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers do not support threads after fork";
   const Kernel kernel = freshKernel();
   kernel.set(0, out_);
   kernel.set(1, in_);

@@ -9,4 +9,7 @@ inline constexpr bool kSanitized = true;
 inline constexpr bool kSanitized = false;
 #endif
 
+// For a count that is large in order to reach a limit. The normal build shows that, and these run far slower.
+constexpr int fewerIfSanitized(int count) { return kSanitized ? count / 20 : count; }
+
 }  // namespace plumbcl::test
