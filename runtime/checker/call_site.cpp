@@ -96,6 +96,7 @@ std::vector<Frame> framesOf(CallSite site) {
 
 void ignoreError(void*, const char*, int) {}
 
+// Needs the lock, as does using the result.
 backtrace_state* debugInfoReader() {
   uint64_t loaded = 0;
   dl_iterate_phdr(
@@ -104,9 +105,8 @@ backtrace_state* debugInfoReader() {
         return 1;
       },
       &loaded);
-  const std::lock_guard lock(sites_mutex);
   if (std::exchange(sites().modules_loaded, loaded) != loaded) {
-    sites().reader = backtrace_create_state(nullptr, /*threaded=*/1, ignoreError, nullptr);
+    sites().reader = backtrace_create_state(nullptr, /*threaded=*/0, ignoreError, nullptr);
   }
   return sites().reader;
 }
@@ -123,7 +123,10 @@ std::string functionName(const char* symbol) {
 }
 
 // One location for the frame, and one for each call that was inlined into it.
-void appendLocations(const Frame& frame, backtrace_state* reader, CallChain& chain) {
+void appendLocations(const Frame& frame, CallChain& chain) {
+  // Threads that raced would each read all of the program's debug information, into memory that is never freed.
+  const std::lock_guard lock(sites_mutex);
+  backtrace_state* const reader = debugInfoReader();
   const size_t before = chain.size();
   const auto add = [](void* data, uintptr_t, const char* file, int line, const char* function) {
     if (file != nullptr)
@@ -146,7 +149,7 @@ CallChain readChain(CallSite site) {
   CallChain chain;
   for (const Frame& frame : framesOf(site)) {
     const bool is_sycl_runtime = frame.module.starts_with("libur_") || frame.module.starts_with("libsycl");
-    if (!is_sycl_runtime || !chain.empty()) appendLocations(frame, debugInfoReader(), chain);
+    if (!is_sycl_runtime || !chain.empty()) appendLocations(frame, chain);
   }
   const auto own = std::ranges::find_if(chain, [](const SourceLocation& location) {
     return !location.function.starts_with("cl::") && location.file.find("/CL/") == std::string::npos &&
