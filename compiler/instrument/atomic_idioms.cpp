@@ -27,8 +27,9 @@ SmallVector<LoadInst*> loadsBehind(Value* value, function_ref<bool(const Instruc
     if (auto* load = dyn_cast_if_present<LoadInst>(instruction)) {
       loads.push_back(load);
       // For a debugger, variables stay in memory.
-      if (!isa<AllocaInst>(load->getPointerOperand())) continue;
-      for (User* user : load->getPointerOperand()->users()) {
+      auto* variable = dyn_cast<AllocaInst>(load->getPointerOperand()->stripPointerCasts());
+      if (variable == nullptr) continue;
+      for (User* user : variable->users()) {
         if (isa<StoreInst>(user)) seen.insert(user->getOperand(0));
       }
     } else if (instruction != nullptr && passes(*instruction)) {

@@ -101,18 +101,26 @@ bool holdsParameter(const AllocaInst& variable) {
   });
 }
 
+// It could be the address of one of the function's own variables.
+bool mayHandOutPointer(const Function& function) {
+  return function.getReturnType()->isPointerTy() || any_of(instructions(function), [](const Instruction& instruction) {
+           const auto* store = dyn_cast<StoreInst>(&instruction);
+           return store != nullptr && store->getValueOperand()->getType()->isPointerTy() &&
+                  !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand()));
+         });
+}
+
 void markVariables(Function& function, Instrumentation& shared) {
   DenseMap<Value*, SmallVector<Instruction*, 1>> zeroings;
   SmallVector<AllocaInst*> variables;
   SmallVector<Instruction*> returns_of_pointers;
+  const bool hands_out_pointer = mayHandOutPointer(function);
   for (Instruction& instruction : instructions(function)) {
     if (Value* variable = declaredBy(instruction)) zeroings[variable].push_back(&instruction);
     if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && variable->isStaticAlloca()) {
       variables.push_back(variable);
     }
-    if (isa<ReturnInst>(instruction) && function.getReturnType()->isPointerTy()) {
-      returns_of_pointers.push_back(&instruction);
-    }
+    if (isa<ReturnInst>(instruction) && hands_out_pointer) returns_of_pointers.push_back(&instruction);
   }
 
   for (Argument& result : function.args()) {

@@ -18,7 +18,7 @@ using protocol::ArgumentKind;
 // Each launch pays for the copy, however little of it the kernel uses.
 constexpr size_t kMostCopiedBytes = size_t{256} << 20;
 
-const Memory& rootOf(const Memory& memory) { return memory.parent() != nullptr ? rootOf(*memory.parent()) : memory; }
+const Memory* rootOf(const Memory* memory) { return memory->parent() != nullptr ? rootOf(memory->parent()) : memory; }
 
 bool isAccessed(const protocol::Usage& usage) { return usage.reads || usage.writes || usage.updates; }
 
@@ -46,7 +46,7 @@ HostCopies::HostCopies(const Execution& execution, const protocol::CheckTable& t
     const ArgumentKind kind = execution.kernel.arguments[object.argument].kind;
     if (kind == ArgumentKind::Image) images.add(argument.allocation.data(), argument.allocation.size());
     if (kind != ArgumentKind::Global && kind != ArgumentKind::Constant) continue;
-    if (argument.memory) buffers[&rootOf(*argument.memory)].include(object.usage);
+    if (argument.memory) buffers[rootOf(argument.memory.get())].include(object.usage);
     // A pointer to system memory could reach anything.
     if (argument.word != 0 && argument.allocation.empty()) return;
   }

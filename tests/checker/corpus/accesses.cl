@@ -57,3 +57,14 @@ kernel void address_of_a_dead_variable(global int* out) {
 kernel void broadcast_from_nobody(global int* out) {
   out[get_global_id(0)] = work_group_broadcast((int)get_global_id(0), 63 + BUG);  // out-of-bounds
 }
+
+void pointAt(int** to, int* room) {
+  int own = *room = 5;
+  *to = BUG ? &own : room;
+}
+
+kernel void dead_variable_through_a_parameter(global int* out) {
+  int room, *p;
+  pointAt(&p, &room);
+  out[get_global_id(0)] = *p;  // use-after-free
+}

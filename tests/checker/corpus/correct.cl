@@ -286,3 +286,11 @@ kernel void tagged_union(global int* fresh) {
   value.is_wide = value.as.narrow = value.few[0] = 0;
   if (get_global_id(0) == 0) *(global Value*)fresh = value;
 }
+
+kernel void exchange_of_a_punned_float(global float* out) {
+  float old, sum;
+  do {
+    old = *out;
+    sum = old + 1;
+  } while (atomic_cmpxchg((global int*)out, *(int*)&old, *(int*)&sum) != *(int*)&old);
+}
