@@ -105,11 +105,12 @@ class Varier {
       if (instruction->getOpcode() == Instruction::FMul && mayReachAddition(*instruction)) terms_.insert(instruction);
     }
     for (Instruction* instruction : all) {
+      const bool is_approximate = isa<FPMathOperator>(instruction) && instruction->hasApproxFunc();
       if (isa<FPMathOperator>(instruction)) instruction->copyFastMathFlags(FastMathFlags());
       flush(*instruction);
       varyArithmetic(*instruction);
       if (const StringRef name = builtinCalled(*instruction); !name.empty())
-        varyCall(cast<CallInst>(*instruction), name);
+        varyCall(cast<CallInst>(*instruction), name, is_approximate);
       if (instruction->isAtomic()) note(*instruction, "order");
     }
   }
@@ -201,7 +202,8 @@ class Varier {
     recompute(call, "sum", {product, operands[2]}, "reassociation");
   }
 
-  void varyCall(CallInst& call, StringRef name) {
+  // SPIR-V may allow rearranging, and yet not the rougher built-ins that the build options mark as approximate.
+  void varyCall(CallInst& call, StringRef name, bool is_approximate) {
     if (name.contains("sub_group")) remarks_.missed("vary", &call, "sub-groups");
     if (name.starts_with("atomic_") || name.starts_with("atom_")) return note(call, "order");
     if (freedoms_.builtins && (name == "write_imagef" || name == "write_imageh")) return varyWrite(call);
@@ -210,7 +212,8 @@ class Varier {
     if (isMultiplyAdd(call)) return varyMultiplyAdd(call);
     if (name == "sqrt" && dividesRoughly(call)) return moveResult(call, kSquareRoot, name);
 
-    const std::optional<Accuracy> accuracy = accuracyOf(name, freedoms_.relaxed && elementOf(call)->isFloatTy());
+    const std::optional<Accuracy> accuracy =
+        accuracyOf(name, freedoms_.relaxed && is_approximate && elementOf(call)->isFloatTy());
     if (!freedoms_.builtins || !accuracy) return;
     IRBuilder<> before(&call);
     for (Use& argument : call.args()) {
@@ -229,13 +232,15 @@ class Varier {
     builder.CreateAlignedStore(moved(builder, cosine, accuracy), call.getArgOperand(1), Align(1));
   }
 
-  Value* movedColour(IRBuilderBase& builder, Value* colour, StringRef operation, ArrayRef<Value*> handles) {
-    Value* wide = builder.CreateFPExt(colour, colour->getType()->getWithNewType(builder.getFloatTy()));
-    Value* result = eachLane(builder, wide, [&](Scalars operands, unsigned) {
+  // The first of the colours moves, channel by channel.
+  Value* movedColour(IRBuilderBase& builder, ArrayRef<Value*> colours, StringRef operation, ArrayRef<Value*> handles) {
+    Type* wide = colours[0]->getType()->getWithNewType(builder.getFloatTy());
+    const auto widened = map_to_vector(colours, [&](Value* colour) { return builder.CreateFPExt(colour, wide); });
+    Value* result = eachLane(builder, widened, [&](Scalars operands, unsigned) {
       append_range(operands, handles);
       return callLibrary(builder, operation, std::move(operands));
     });
-    return builder.CreateFPTrunc(result, colour->getType());
+    return builder.CreateFPTrunc(result, colours[0]->getType());
   }
 
   void varyRead(CallInst& call) {
@@ -247,21 +252,27 @@ class Varier {
     IRBuilder<> before(&call);
     Value* image = contentsOf(before, call.getArgOperand(0));
     Value* sampler = has_sampler ? contentsOf(before, call.getArgOperand(1)) : before.getInt32(0);
-    if (isReal(*coordinates)) {
-      coordinates.set(eachLane(before, coordinates.get(), [&](Scalars at, unsigned axis) {
-        return axis < kAxes ? callLibrary(before, "_coordinate", {at[0], image, sampler, before.getInt32(axis)})
-                            : at[0];
+    Value* exact = coordinates;
+    const auto moveCoordinates = [&](StringRef operation) {
+      if (!isReal(*exact)) return;
+      coordinates.set(eachLane(before, exact, [&](Scalars at, unsigned axis) {
+        return axis < kAxes ? callLibrary(before, operation, {at[0], image, sampler, before.getInt32(axis)}) : at[0];
       }));
-    }
+    };
+    moveCoordinates("_neighbour");
+    Value* neighbour = before.Insert(call.clone());
+    moveCoordinates("_coordinate");
     if (!isReal(call)) return;
-    changeResult(call, [&](IRBuilderBase& builder) { return movedColour(builder, &call, "_read", {image, sampler}); });
+    changeResult(call, [&](IRBuilderBase& builder) {
+      return movedColour(builder, {&call, neighbour}, "_read", {image, sampler});
+    });
   }
 
   void varyWrite(CallInst& call) {
     note(call, "image conversion");
     IRBuilder<> builder(&call);
     Use& colour = call.getArgOperandUse(call.arg_size() - 1);
-    colour.set(movedColour(builder, colour, "_write", contentsOf(builder, call.getArgOperand(0))));
+    colour.set(movedColour(builder, colour.get(), "_write", contentsOf(builder, call.getArgOperand(0))));
   }
 
   bool mayFlush(const Value& value) const {

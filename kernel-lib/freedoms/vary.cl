@@ -44,6 +44,12 @@ float __plumb_vary_coordinate(float at, Image image, uint sampler, uint axis, CH
   return moveBy(at, is_exact ? 0 : 2 * ulpOf(at) + 0x1p-7f * pixel, seed, site);
 }
 
+// A place among the pixels that a filter mixes.
+float __plumb_vary_neighbour(float at, Image image, uint sampler, uint axis, CHOICE) {
+  const float pixel = sampler & kPlumbNormalizedCoordinates ? 1.0f / image->size[axis] : 1.0f;
+  return moveBy(at, sampler & kPlumbFilterLinear ? pixel : 0, seed, site);
+}
+
 // The distance between the values that a channel can hold. Zero unless it is normalised.
 HELPER float channelStep(Image image) {
   switch (image->channel_type) {
@@ -58,13 +64,15 @@ HELPER float channelStep(Image image) {
   }
 }
 
-// Normalised channels convert within 1.5 ULPs, and sRGB within half a step.
-float __plumb_vary_read(float x, Image image, uint sampler, CHOICE) {
+// Normalised channels convert within 1.5 ULPs, and sRGB within half a step. GPUs round each pixel's weight too, which
+// shows where the neighbours differ even if the slope is nil.
+float __plumb_vary_read(float x, float neighbour, Image image, uint sampler, CHOICE) {
   const float size = __builtin_elementwise_abs(x);
   const bool is_normalised = channelStep(image) != 0;
   const float conversion = !is_normalised || size == 0 || size == 1 ? 0 : image->srgb ? 0x1p-8f : 2 * ulpOf(x);
   const float filtering = !(sampler & kPlumbFilterLinear) ? 0 : is_normalised ? 0x1p-9f : 0x1p-9f * size;
-  return moveBy(x, conversion + filtering, seed, site);
+  const float contrast = __builtin_isfinite(neighbour) ? __builtin_elementwise_abs(neighbour - x) : 0;
+  return moveBy(x, conversion + filtering + (sampler & kPlumbFilterLinear ? 0x1p-7f * contrast : 0), seed, site);
 }
 
 // A normalised channel may be 0.6 steps from the value, and a half may be rounded towards zero.

@@ -109,6 +109,20 @@ TEST(CaptureLayer, ReadsLargeBuffersWhateverTheirFlags) {
   }
 }
 
+TEST(CaptureLayer, ReadsAGpuInStepsThroughPinnedMemory) {
+  constexpr size_t kCount = 1'200'001;
+  const Recorded run([] {
+    setenv("PLUMBCL_GPUS", "1", /*overwrite=*/1);
+    const Kernel kernel = Program(kAdd).kernel();
+    const Buffer<int> buffer(counting(kCount));
+    launch(kernel, {kCount}, buffer.get(), 1);
+    launch(kernel, {kCount}, buffer.get(), 1);
+    EXPECT_EQ(lastReason(), "");
+  });
+  EXPECT_EQ(run.launches.at(0).device->type & CL_DEVICE_TYPE_CPU, 0);
+  EXPECT_TRUE(run.before(0) == counting(kCount) && run.after(1) == counting(kCount, 2));
+}
+
 TEST(CaptureLayer, ReadsAnInputAgainIfAnythingMayHaveChangedIt) {
   const Recorded run(
       [] {

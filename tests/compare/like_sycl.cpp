@@ -20,7 +20,8 @@ int main(int /*count*/, char** words) {
   const std::string module(std::istreambuf_iterator<char>(file), {});
   cl_program program = clCreateProgramWithIL(context, module.data(), module.size(), nullptr);
   clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
-  cl_kernel kernel = clCreateKernel(program, "lambda", nullptr);
+  cl_kernel kernel = nullptr;
+  clCreateKernelsInProgram(program, 1, &kernel, nullptr);
 
   void* const captures[] = {EXTENSION(clHostMemAllocINTEL)(context, nullptr, 4 * kItems, 0, nullptr),
                             EXTENSION(clSharedMemAllocINTEL)(context, device, nullptr, 4 * kItems, 0, nullptr),

@@ -1,6 +1,7 @@
 // An OpenCL layer that turns our own driver into another vendor's. A test's source defines VENDOR(written, compiled)
 // as its first argument, and this compiles the second instead: a miscompile, or another way of rounding.
-// SPIR-V is replaced by the file that MOCK_MODULE names, and MOCK_SUB_GROUP_SIZE is reported for every kernel.
+// SPIR-V is replaced by the file that MOCK_MODULE names, MOCK_SUB_GROUP_SIZE is reported for every kernel, and with
+// MOCK_BARE the device has no extension or feature.
 #include <CL/cl_layer.h>
 
 #include <algorithm>
@@ -49,6 +50,9 @@ cl_int answer(const Value& known, size_t size, void* value, size_t* size_ret) {
 
 cl_int CL_API_CALL getDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* size_ret) {
   if (name == CL_DEVICE_NAME) return answer(kName, size, value, size_ret);
+  if ((name == CL_DEVICE_EXTENSIONS || name == CL_DEVICE_OPENCL_C_FEATURES) && std::getenv("MOCK_BARE") != nullptr) {
+    return answer("", size, value, size_ret);
+  }
   return below->clGetDeviceInfo(device, name, size, value, size_ret);
 }
 

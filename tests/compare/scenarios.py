@@ -114,6 +114,9 @@ SCENARIOS = {
         "if (i >= 64) return; float s = 0; for (int k = 0; k < 500; ++k) s += x[i + VENDOR(k, 499 - k)]; out[i] = s;",
         options="-cl-fast-relaxed-math",
     ),
+    "relaxed_root": Scenario(
+        ROUNDING, "float", "out[i] = cbrt(x[i]) * VENDOR(1, 1.0001f);", options="-cl-unsafe-math-optimizations"
+    ),
     "collective": Scenario(
         ROUNDING,
         "float",
@@ -144,7 +147,9 @@ SCENARIOS = {
     "every_sine": Scenario(
         DIFFERS, "float", "out[i] = VENDOR(sin(x[i]), as_float(as_int((float)sin((double)x[i])) + 7));"
     ),
-    "fused_regardless": Scenario(DIFFERS, "float", "out[i] = VENDOR(x[i] * y[i] + 1, fma(x[i], y[i], 1));", UNCONTRACTED),
+    "fused_regardless": Scenario(
+        DIFFERS, "float", "out[i] = VENDOR(x[i] * y[i] + 1, fma(x[i], y[i], 1));", UNCONTRACTED
+    ),
     "reordered_sum": Scenario(
         DIFFERS, "float", "if (i < 64) for (int k = 0; k < 500; ++k) out[i] += x[i + VENDOR(k, 499 - k)];"
     ),
@@ -206,12 +211,17 @@ SPECIAL = {
         "out[i] = MOCK_VENDOR + __OPENCL_C_VERSION__ + get_sub_group_size();\n#endif",
     ),
     "promised_no_nan": Scenario(
-        UNCHECKED, "int", "out[i] = VENDOR(as_uint(x[i]) > 0x7f800000, 0);", options="-cl-fast-relaxed-math", has_nan=True
+        UNCHECKED,
+        "int",
+        "out[i] = VENDOR(as_uint(x[i]) > 0x7f800000, 0);",
+        options="-cl-fast-relaxed-math",
+        has_nan=True,
     ),
     "blind_to_sub_groups": Scenario(
         DIFFERS, "int", "out[i] = VENDOR(1, 2);", "int lanes() { return get_sub_group_size(); }", "-cl-std=CL3.0"
     ),
     "sees_sub_groups": Scenario(UNCHECKED, "int", "out[i] = VENDOR(get_sub_group_size(), 64);", "", "-cl-std=CL3.0"),
+    "no_doubles": Scenario(IDENTICAL, "float", "out[i] = x[i] * VENDOR(0.1, 0.1f);"),
     "repeated": Scenario(DIFFERS, "int", "out[i] = VENDOR(1, 2);", launches=3),
     "markup": Scenario(
         DIFFERS, "int", 'out[i] = VENDOR(1, 2); // </pre><script>document.title = "\x1b[2J"</script><img src=x>'
@@ -226,6 +236,13 @@ kernel void NAME(read_only image2d_t in, write_only image2d_t out, sampler_t sam
   write_imagef(out, at, colour + (float4)(0, VENDOR(0, FAULT), 0, 0));
 }"""
 PICTURES = {"filtered": (ROUNDING, "0"), "one_pixel": (DIFFERS, "at.x == 5 && at.y == 3 ? 0.1f : 0")}
+
+# In the middle of four pixels of a chessboard no coordinate moves the result, but a rounded weight does.
+SADDLE = """#define VENDOR(written, compiled) written
+constant sampler_t kLinear = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+kernel void saddle(read_only image2d_t in, global float* out) {
+  *out = read_imagef(in, kLinear, (float2)1).x + VENDOR(0, 0x1p-9f * 4);
+}"""
 
 LIST = """#define VENDOR(written, compiled) written
 typedef struct Node { global struct Node* next; int value; } Node;
@@ -272,6 +289,11 @@ def main(names):
             images = [cl.create_image(context, copied, rgba, (48, 32), hostbuf=pixels) for _ in range(2)]
             sampler = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.LINEAR)
             cl.Kernel(cl.Program(context, source).build(), name)(queue, (48, 32), None, *images, sampler)
+        elif name == "saddle":
+            red = cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT)
+            board = cl.create_image(context, copied, red, (2, 2), hostbuf=np.float32([1, -1, -1, 1]))
+            out = cl.Buffer(context, cl.mem_flags.READ_WRITE, 4)
+            cl.Kernel(cl.Program(context, SADDLE).build(), name)(queue, (1,), None, board, out)
         elif name == "pointers":
             head, tail = (cl.fsvm_empty(context, 2, np.uint64) for _ in range(2))
             head[:], tail[:] = (tail.ctypes.data, 0), (0, 40)

@@ -11,16 +11,21 @@ def compare(plumbcl, build, run, tmp_path):
     if "SPIR-V" not in run("clinfo", "--prop", "CL_DEVICE_IL_VERSION").stdout:
         pytest.skip("there is no SPIR-V translator")
 
-    def module(name, **faults):
-        macros = [f"-D{macro}={faults.get(macro.lower(), 0)}" for macro in ("OVERRUN", "ULPS", "MISCOUNT")]
+    def module(name, kernel, options=(), **faults):
+        macros = [
+            f"-D{macro}={faults.get(macro.lower(), 0)}" for macro in ("OVERRUN", "ULPS", "MISCOUNT", "RECIPROCAL")
+        ]
         source = Path(__file__).with_name("like_sycl.cl")
-        made = run("clang-22", "--target=spirv64", "-cl-std=CL3.0", "-O2", "-c", *macros, source, "-o", tmp_path / name)
+        clang = "clang-22", "--target=spirv64", "-cl-std=CL3.0", "-O2", "-c"
+        made = run(*clang, *options, *macros, source, "-o", tmp_path / name)
         assert made.returncode == 0, made.stderr
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(b"lambda", kernel.encode()))
         return tmp_path / name
 
-    def compare(written, compiled):
-        program = [build / "tests/bin/like_sycl", module("written.spv", **written)]
-        return plumbcl("compare", program=program, MOCK_MODULE=str(module("compiled.spv", **compiled))).of("lambda")
+    def compare(written, compiled, *options, kernel="lambda"):
+        program = [build / "tests/bin/like_sycl", module("written.spv", kernel, **written)]
+        vendors = str(module("compiled.spv", kernel, **compiled))
+        return plumbcl("compare", *options, program=program, MOCK_MODULE=vendors).of(kernel)
 
     return compare
 
@@ -42,6 +47,21 @@ def test_so_are_the_members_of_structs(compare):
     assert launch["verdict"] == DIFFERS
     assert difference["first"] == [{"index": 77, "field": "+8", "vendor": "-2", "expected": "-1", "ulps": None}]
     assert difference["writer"]["global_id"] == [77]
+
+
+def test_a_module_may_allow_rearranging_and_no_more(compare):
+    marked = {"options": ["-freciprocal-math"]}
+    assert compare({}, {"reciprocal": 1})["verdict"] == DIFFERS
+    assert compare(marked, {"reciprocal": 1})["verdict"] == ROUNDING
+    assert compare(marked, {"ulps": 9})["verdict"] == DIFFERS
+
+
+def test_a_kernels_name_stays_text(compare, tmp_path):
+    """Unlike source, a module can give it any characters."""
+    assert compare({}, {"miscount": 1}, "--html", tmp_path / "page", kernel="<q>&lt")["verdict"] == DIFFERS
+    page = (tmp_path / "page").read_text()
+    assert "&lt;q&gt;&amp;lt" in page
+    assert "<q>" not in page
 
 
 def test_an_overrun_of_an_allocation(compare):

@@ -3,12 +3,24 @@
 from pathlib import Path
 
 import pytest
-from scenarios import BUG, DIFFERS, FIRST_LINE, GROUP, IDENTICAL, ITEMS, LINKED, PICTURES, ROUNDING, SCENARIOS, UNCHECKED
+from scenarios import (
+    BUG,
+    DIFFERS,
+    FIRST_LINE,
+    GROUP,
+    IDENTICAL,
+    ITEMS,
+    LINKED,
+    PICTURES,
+    ROUNDING,
+    SCENARIOS,
+    UNCHECKED,
+)
 
 EXPECTED = (
     {name: scenario.verdict for name, scenario in SCENARIOS.items()}
     | {name: verdict for name, (verdict, _) in PICTURES.items()}
-    | {"pointers": DIFFERS, "linked": DIFFERS}
+    | {"saddle": ROUNDING, "pointers": DIFFERS, "linked": DIFFERS}
 )
 
 
@@ -94,7 +106,9 @@ def test_patterns(everything, name, pattern):
     ],
 )
 def test_a_bug_comes_with_its_finding(everything, name, kind):
-    assert (kind, FIRST_LINE) in [(finding["kind"], finding["line"]) for finding in everything.of(name)["findings"]]
+    first = everything.of(name)["findings"][0]
+    assert (first["kind"], first["line"]) == (kind, FIRST_LINE)
+    assert not any(difference["patterns"] for difference in everything.of(name)["differences"])
 
 
 def test_a_bug_counts_though_the_bytes_agree(everything):
@@ -144,6 +158,10 @@ def test_the_kernel_sees_what_it_saw_of_the_vendor(plumbcl):
     vendor = "-DMOCK_VENDOR=7 -Ucl_intel_subgroups -cl-std=CL3.0 -plumbcl-sub-group-size=32"
     outcome = plumbcl("compare", scenarios=["sees_the_vendor"], PLUMBCL_OPTIONS=vendor)
     assert (outcome.status, outcome.verdicts) == (0, [IDENTICAL]), outcome.text
+
+
+def test_constants_are_floats_on_a_vendor_without_doubles(plumbcl):
+    assert plumbcl("compare", scenarios=["no_doubles"], MOCK_BARE="1").verdicts == [IDENTICAL]
 
 
 def test_a_capture_from_a_real_gpu(plumbcl):

@@ -1,5 +1,6 @@
 #include "tools/capture/options.h"
 
+#include <algorithm>
 #include <cctype>
 
 namespace plumbcl::capture {
@@ -69,6 +70,19 @@ std::string portableOptions(std::string_view options) {
     }
   }
   return kept;
+}
+
+bool hasOption(const Program& program, std::string_view option) {
+  const auto isIn = [&](const std::string& options) { return std::ranges::count(optionWords(options), option) != 0; };
+  return isIn(program.link_options) || std::ranges::any_of(program.units, isIn, &Unit::options);
+}
+
+bool asksForUnsafeMaths(const Program& program) {
+  return hasOption(program, "-cl-unsafe-math-optimizations") || hasOption(program, "-cl-fast-relaxed-math");
+}
+
+bool promisesFiniteNumbers(const Program& program) {
+  return hasOption(program, "-cl-finite-math-only") || hasOption(program, "-cl-fast-relaxed-math");
 }
 
 }  // namespace plumbcl::capture

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/capture/model.h"
+
 namespace plumbcl::capture {
 
 // Splits at white space outside quotes. Each word keeps its quotes, so joining them with spaces loses nothing.
@@ -15,5 +17,10 @@ std::vector<std::string> optionValues(std::string_view options, std::string_view
 
 // Without the -I options, which name folders of the recording machine.
 std::string portableOptions(std::string_view options);
+
+// Whether any part of the program was built with this option, or with one that says this.
+bool hasOption(const Program& program, std::string_view option);
+bool asksForUnsafeMaths(const Program& program);
+bool promisesFiniteNumbers(const Program& program);
 
 }  // namespace plumbcl::capture

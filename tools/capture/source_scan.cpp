@@ -1,5 +1,7 @@
 #include "tools/capture/source_scan.h"
 
+#include <spirv/unified1/spirv.hpp>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
@@ -196,6 +198,20 @@ bool forbidsContraction(const Unit& unit) {
   return false;
 }
 
+bool isMarkedForFastMaths(const Unit& unit) {
+  constexpr size_t kHeaderWords = 5;
+  const uint32_t rearranging =
+      spv::FPFastMathModeFastMask | spv::FPFastMathModeAllowRecipMask | spv::FPFastMathModeAllowReassocINTELMask;
+  std::vector<uint32_t> words(unit.il.size() / sizeof(uint32_t));
+  std::copy_n(unit.il.data(), words.size() * sizeof(uint32_t), reinterpret_cast<char*>(words.data()));
+  for (size_t at = kHeaderWords; at + 3 < words.size(); at += std::max(words[at] >> spv::WordCountShift, 1U)) {
+    const bool is_mark =
+        (words[at] & spv::OpCodeMask) == spv::OpDecorate && words[at + 2] == spv::DecorationFPFastMathMode;
+    if (is_mark && (words[at + 3] & rearranging) != 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string addHeadersFromDisk(Unit& unit) { return HeaderSearch(unit).run(); }
@@ -237,6 +253,10 @@ bool maySeeGroups(const Program& program) {
 
 bool forbidsContraction(const Program& program) {
   return std::ranges::all_of(program.units, [](const Unit& unit) { return forbidsContraction(unit); });
+}
+
+bool isMarkedForFastMaths(const Program& program) {
+  return std::ranges::any_of(program.units, [](const Unit& unit) { return isMarkedForFastMaths(unit); });
 }
 
 }  // namespace plumbcl::capture

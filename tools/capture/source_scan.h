@@ -20,4 +20,7 @@ bool maySeeGroups(const Program& program);
 // True only if all of it is certainly under #pragma OPENCL FP_CONTRACT OFF.
 bool forbidsContraction(const Program& program);
 
+// Whether any SPIR-V of it lets arithmetic be rearranged, as DPC++'s does unasked.
+bool isMarkedForFastMaths(const Program& program);
+
 }  // namespace plumbcl::capture

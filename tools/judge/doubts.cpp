@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "tools/judge/trials.h"
+#include "tools/capture/options.h"
 
 namespace plumbcl::judge {
 namespace {

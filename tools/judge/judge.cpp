@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include "tools/capture/options.h"
 #include "tools/judge/doubts.h"
 #include "tools/judge/evidence.h"
 #include "tools/judge/rebuild.h"
@@ -117,6 +118,9 @@ class Hearing {
     }
     Journal journal = reference_.journal();
     judgement_.findings = std::move(journal.findings);
+    // A read that comes too early also finds nothing there, but the race is the cause.
+    const auto race = std::ranges::find(judgement_.findings, "race", &Finding::kind);
+    if (race != judgement_.findings.end()) std::rotate(judgement_.findings.begin(), race, race + 1);
     for (Finding& finding : judgement_.findings) {
       for (Remark& remark : finding.remarks) complete(remark.place);
     }
@@ -168,6 +172,8 @@ class Hearing {
         complete(divergence.writer.emplace(std::move(write->place)));
         if (is_moved) divergence.writer->global_id.clear();
       }
+      // They describe a vendor's mistakes.
+      if (!judgement_.findings.empty()) divergence.patterns.clear();
       noteLeniencies(output, own);
       judgement_.divergences.push_back(std::move(divergence));
     }

@@ -43,7 +43,8 @@ std::string nameOfUnit(const capture::Program& program, size_t index) {
   return program.units.size() == 1 ? "program.cl" : fmt::format("program{}.cl", index + 1);
 }
 
-Rebuild::Rebuild(const Session& session, const capture::Program& program) : session_(session), program_(program) {
+Rebuild::Rebuild(const Session& session, const capture::Launch& launch)
+    : session_(session), program_(*launch.program), vendor_(*launch.device) {
   try {
     compileAll();
   } catch (const std::runtime_error&) {
@@ -112,7 +113,13 @@ cl_program Rebuild::compile(const capture::Unit& unit, const std::string& name) 
     headers.push_back(fromSource(macros + '\n'));
     names.push_back(kMacroHeader);
     ours = fmt::format("-g -w -include {} ", kMacroHeader);
+    // Without doubles, 0.1 is a float.
+    if (vendor_.extensions.find("_fp64") == std::string::npos && vendor_.features.find("_fp64") == std::string::npos) {
+      ours += "-cl-single-precision-constant ";
+    }
   }
+  // A link option counts too, and the trials look for its mark on each call.
+  if (session_.is_own && asksForUnsafeMaths(program_)) ours += "-cl-unsafe-math-optimizations ";
   const bool names_language = unit.options.find("-cl-std=") != std::string::npos;
   const std::string options = (names_language ? "" : languageOption(unit)) + ' ' + unit.options;
 

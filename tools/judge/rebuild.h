@@ -15,7 +15,7 @@ std::string nameOfUnit(const capture::Program& program, size_t index);
 class Rebuild {
  public:
   // Compiles the units. Throws std::runtime_error with the compiler's first complaint.
-  Rebuild(const Session& session, const capture::Program& program);
+  Rebuild(const Session& session, const capture::Launch& launch);
 
   // A new executable, which the caller releases.
   cl_program link(const std::string& more_options);
@@ -35,6 +35,7 @@ class Rebuild {
 
   const Session& session_;
   const capture::Program& program_;
+  const capture::Device& vendor_;
   std::vector<cl_program> objects_;
   std::vector<std::string> dropped_;
   bool lacks_macros_ = false;

@@ -75,7 +75,8 @@ class Court {
  public:
   Court(const Subject& subject, const Snapshot& ours, std::deque<Dispute>& disputes, Seconds limit)
       : program_(*subject.launch.program),
-        may_contract_(!capture::forbidsContraction(program_) || isRelaxed() || hasOption(program_, "-cl-mad-enable")),
+        is_relaxed_(asksForUnsafeMaths(program_) || capture::isMarkedForFastMaths(program_)),
+        may_contract_(!capture::forbidsContraction(program_) || is_relaxed_ || hasOption(program_, "-cl-mad-enable")),
         ours_(ours),
         disputes_(disputes),
         limit_(limit),
@@ -118,17 +119,13 @@ class Court {
     return fmt::format("-plumbcl-vary={} -plumbcl-seed={}", freedoms, seed);
   }
 
-  bool isRelaxed() const {
-    return hasOption(program_, "-cl-fast-relaxed-math") || hasOption(program_, "-cl-unsafe-math-optimizations");
-  }
-
   std::string roundingFreedoms() const {
-    return fmt::format("built-ins{}{}{}", may_contract_ ? ",contraction" : "", isRelaxed() ? ",relaxed" : "",
+    return fmt::format("built-ins{}{}{}", may_contract_ ? ",contraction" : "", is_relaxed_ ? ",relaxed" : "",
                        hasOption(program_, "-cl-fp32-correctly-rounded-divide-sqrt") ? "" : ",division");
   }
 
   std::string flushingFreedoms() const {
-    const bool doubles_too = isRelaxed() || hasOption(program_, "-cl-denorms-are-zero");
+    const bool doubles_too = asksForUnsafeMaths(program_) || hasOption(program_, "-cl-denorms-are-zero");
     return roundingFreedoms() + (doubles_too ? ",subnormals,double-subnormals" : ",subnormals");
   }
 
@@ -184,7 +181,7 @@ class Court {
   bool tryFlushing() {
     const size_t open = openCount();
     if (!attempt(rounding_, vary(flushingFreedoms(), 0), &Dispute::hearRounding)) return false;
-    record_.subnormals_explained = openCount() < open && !has_order_ && !isRelaxed();
+    record_.subnormals_explained = openCount() < open && !has_order_ && !is_relaxed_;
     if (openCount() < open) record_.freedoms.insert("subnormals");
     return !std::ranges::equal(worker_.results(), ours_, [](std::span<char> result, const std::string& own) {
       return std::string_view(result.data(), result.size()) == own;
@@ -203,6 +200,7 @@ class Court {
   }
 
   const capture::Program& program_;
+  bool is_relaxed_;
   bool may_contract_;
   const Snapshot& ours_;
   std::deque<Dispute>& disputes_;
@@ -217,17 +215,6 @@ class Court {
 };
 
 }  // namespace
-
-bool hasOption(const capture::Program& program, std::string_view option) {
-  const auto isIn = [&](const std::string& options) {
-    return std::ranges::count(capture::optionWords(options), option) != 0;
-  };
-  return isIn(program.link_options) || std::ranges::any_of(program.units, isIn, &capture::Unit::options);
-}
-
-bool promisesFiniteNumbers(const capture::Program& program) {
-  return hasOption(program, "-cl-finite-math-only") || hasOption(program, "-cl-fast-relaxed-math");
-}
 
 TrialRecord holdTrials(const Subject& subject, const Snapshot& ours, std::deque<Dispute>& disputes, Seconds limit) {
   if (std::ranges::all_of(disputes, [](const Dispute& dispute) { return dispute.openCount() == 0; })) return {};

@@ -22,8 +22,4 @@ struct TrialRecord {
 // `ours` are the results that the disputes start from. Each kind of trial may take `limit` in all.
 TrialRecord holdTrials(const Subject& subject, const Snapshot& ours, std::deque<Dispute>& disputes, Seconds limit);
 
-// Whether the program was built with this option.
-bool hasOption(const capture::Program& program, std::string_view option);
-bool promisesFiniteNumbers(const capture::Program& program);
-
 }  // namespace plumbcl::judge

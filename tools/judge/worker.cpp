@@ -31,7 +31,7 @@ class Worker::Inside {
       : subject_(subject),
         is_debug_(device.is_own && device.name == "debug"),
         session_(device),
-        rebuild_(session_, *subject.launch.program) {}
+        rebuild_(session_, subject.launch) {}
 
   Message signature() {
     link("");

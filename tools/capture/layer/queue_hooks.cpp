@@ -1,5 +1,6 @@
 // Queues, which a launch must drain, and the ways in which events make commands wait for the program.
 #include "tools/capture/layer/hooks.h"
+#include "tools/capture/layer/landing.h"
 #include "tools/capture/layer/objects.h"
 
 namespace plumbcl::capture {
@@ -11,7 +12,8 @@ cl_int retainQueue(cl_command_queue queue) {
 }
 
 cl_int releaseQueue(cl_command_queue queue) {
-  objects()->queues.release(queue);
+  const std::optional<cl_context> context = objects()->queues.release(queue);
+  if (context) dropIdleLanding(*context);
   return next.clReleaseCommandQueue(queue);
 }
 
