@@ -134,8 +134,9 @@ def test_what_is_no_distance_is_still_noted(everything, name, note):
 def test_a_launch_that_proves_nothing_is_unchecked(plumbcl):
     outcome = plumbcl("compare", scenarios=["promised_no_nan", "printer", "overlapped"])
     assert outcome.verdicts == [UNCHECKED, UNCHECKED, UNCHECKED, DIFFERS]
-    for launch, reason in zip(outcome.report["launches"], ["promise none", "prints", "another command"]):
-        assert reason in launch["reason"]
+    assert "promise none" in outcome.of("promised_no_nan")["reason"]
+    assert "prints" in outcome.of("printer")["reason"]
+    assert "another command" in outcome.of("overlapped")["reason"]
 
 
 def test_a_repeated_launch_keeps_its_own_number(plumbcl):
