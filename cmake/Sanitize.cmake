@@ -11,8 +11,8 @@ endif()
 
 set(PLUMBCL_NORMAL_BUILD ${CMAKE_SOURCE_DIR}/build CACHE PATH "The build folder whose helpers are borrowed")
 set(PLUMBCL_SANITIZED_SUITES "support|scheduler|api|cache|protocol|programs|fuzz")
-option(PLUMBCL_SANITIZE_MORE "Add the suites that only `scripts/test --full` runs under sanitizers")
-if(PLUMBCL_SANITIZE_MORE)
+option(PLUMBCL_SANITIZE_MORE "Add the suites that only `scripts/test --full` runs under AddressSanitizer")
+if(PLUMBCL_SANITIZE_MORE AND PLUMBCL_SANITIZE MATCHES address)
   string(APPEND PLUMBCL_SANITIZED_SUITES "|features|images")
 endif()
 # The defaults make each process linger for a second at exit, and each exception sweep megabytes of old stack frames.

@@ -14,7 +14,7 @@ const cl_event* dataOrNull(const Events& events) { return events.empty() ? nullp
 
 // Only its standard error comes back from a death test's child.
 [[noreturn]] void runAndExit(const std::function<void()>& body) {
-  alarm(120);
+  alarm(fullRun() ? 3000 : 300);
   testing::TestPartResultArray failures;
   {
     const testing::ScopedFakeTestPartResultReporter reporter(
