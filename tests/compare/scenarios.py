@@ -188,8 +188,8 @@ SCENARIOS = {
     "unset_member": Scenario(
         UNCHECKED,
         "Hit",
-        "Hit hit; hit.found = n[i] > 500; if (VENDOR(hit.found, 1)) hit.distance = x[i]; out[i] = hit;",
-        "typedef struct { int found; float distance; } Hit;",
+        "Hit hit; hit.found = n[i] > 500; if (VENDOR(hit.found, 1)) hit.path[0] = x[i]; out[i] = hit;",
+        "typedef struct { int found; float path[1]; } Hit;",
     ),
     "wide_factors": Scenario(
         UNCHECKED, "uint", "uint big = (uint)n[i] << 20; out[i] = mul24(VENDOR(big, big & 0xffffff), 3u);"

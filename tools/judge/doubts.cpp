@@ -35,7 +35,7 @@ std::vector<Exhibit> exhibitsOf(const Remainder& remainder) {
   return exhibits;
 }
 
-// The debug device lets the copy of a struct pass, whatever it leaves unset.
+// The debug device lets the copy of a struct pass although its arrays, unions or padding are unset.
 std::string undefinedCopies(const std::vector<Exhibit>& exhibits) {
   if (!std::ranges::all_of(exhibits, [](const Exhibit& each) { return each.write && !each.write->is_defined; }))
     return "";
