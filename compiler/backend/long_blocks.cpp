@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
 
@@ -13,6 +14,8 @@ void cutLongBlocks(Function& function) {
   constexpr size_t kPiece = 500;
   for (BasicBlock* block : to_vector(make_pointer_range(function))) {
     if (block->size() < kLongBlock) continue;
+    // It would hoist thousands of constants only to spill them. The setting ends with this job's process.
+    *static_cast<cl::opt<bool>*>(cl::getRegisteredOptions()["disable-machine-licm"]) = true;
     // From the end, so that each instruction moves once. Variables and phis have to stay at the top.
     size_t length = 0;
     for (Instruction* at = block->getTerminator(); at != nullptr && !isa<AllocaInst, PHINode>(at);) {

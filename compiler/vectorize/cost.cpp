@@ -1,6 +1,7 @@
 #include "compiler/vectorize/cost.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
 
@@ -26,6 +27,11 @@ bool isFree(const Instruction& instruction) {
   return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, FreezeInst, ExtractValueInst, TruncInst,
              ZExtInst, SExtInst>(instruction) ||
          (instruction.isTerminator() && instruction.getNumSuccessors() < 2);
+}
+
+bool isRotation(const Instruction& instruction) {
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  return call != nullptr && is_contained({Intrinsic::fshl, Intrinsic::fshr}, call->getIntrinsicID());
 }
 
 Type* valueType(const Instruction& instruction) {
@@ -129,7 +135,9 @@ double widenedCost(Instruction& instruction, const Shapes& shapes, const VectorU
   if (!shapes.of(&instruction).isVarying()) return 1;
   if (runsPerLane(instruction, shapes)) return (ownCost(instruction) + 1) * shapes.width();
   const double registers = registersFor(valueType(instruction), shapes.width(), instruction.getDataLayout(), unit);
-  return isa<LoadInst, StoreInst>(instruction) ? accessCost(instruction, shapes, registers) : registers;
+  if (isa<LoadInst, StoreInst>(instruction)) return accessCost(instruction, shapes, registers);
+  // Before AVX-512, a rotation is two shifts and an or.
+  return isRotation(instruction) && !unit.has_mask_registers ? 3 * registers : registers;
 }
 
 double scalarCost(Function& region, const VectorUnit& unit) {

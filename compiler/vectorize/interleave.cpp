@@ -96,6 +96,18 @@ Pace paceOfHottestLoop(const Shapes& shapes, const VectorUnit& unit) {
   return hottest;
 }
 
+// So many vectors' code fits into the cache of decoded instructions, outside which a processor issues far fewer.
+unsigned vectorsThatStayDecoded(const Shapes& shapes, const VectorUnit& unit) {
+  // It holds about 4,000, and spills take their share.
+  constexpr double kDecodedInstructions = 2800;
+  if (!shapes.schedule().loops().empty()) return kMostVectors;
+  double length = 1;
+  for (const Schedule::Step& step : shapes.schedule().steps()) {
+    for (Instruction& instruction : *step.block) length += step.is_rare ? 0 : widenedCost(instruction, shapes, unit);
+  }
+  return std::bit_floor(std::clamp<unsigned>(kDecodedInstructions / length, 1, kMostVectors));
+}
+
 }  // namespace
 
 Interleave chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
@@ -117,7 +129,7 @@ Interleave chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
   if (pace.streams && scattered <= 1 && pace.issuing <= kLightLoop && carried <= 2) return {kMostVectors, for_free};
   const bool gathers = pace.issuing != 0 ? pace.scattered != 0 : scattered != 0;
   const unsigned usual = gathers || carried > unit.registers / 5.0 ? 2 : 4;
-  return {std::clamp(usual, for_free, pace.room), for_free};
+  return {std::min(std::clamp(usual, for_free, pace.room), vectorsThatStayDecoded(shapes, unit)), for_free};
 }
 
 unsigned chooseTileRows(const Shapes& shapes, const VectorUnit& unit, unsigned width) {

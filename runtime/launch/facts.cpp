@@ -55,7 +55,9 @@ void addArgumentFacts(const protocol::KernelInfo& kernel, std::span<const BoundA
 protocol::Facts launchFacts(const protocol::KernelInfo& kernel, const NDRange& range,
                             std::span<const BoundArgument> arguments) {
   protocol::Facts facts{.no_global_offset = range.offset == Sizes{}, .small_range = true};
-  const bool knows_local_size = kernel.sees_groups && range.isUniform();
+  // A lone group's size is that of a small problem, and the next will differ. Without barriers it hardly matters.
+  const bool is_incidental = range.local == range.global && !kernel.has_barrier && kernel.required_local_size[0] == 0;
+  const bool knows_local_size = kernel.sees_groups && range.isUniform() && !is_incidental;
   for (size_t d = 0; d < range.global.size(); ++d) {
     if (knows_local_size) facts.local_size[d] = range.local[d];
     if (range.offset[d] + range.global[d] > protocol::kSmallLimit) facts.small_range = false;
