@@ -55,9 +55,24 @@ float multiplyAddHere(size_t operations, float factor) {
   return total;
 }
 
-size_t coreCount() {
+std::vector<int> allowedCores() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {sched_getcpu()};
+  std::vector<int> cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  return cores;
+}
+
+size_t coreCount() { return allowedCores().size(); }
+
+// Threads that keep waking each other would otherwise end up on one core.
+void keepTo(int core) {
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(core, &only);
+  sched_setaffinity(0, sizeof only, &only);
 }
 
 // The least time in which every core runs `share` once.
@@ -72,6 +87,7 @@ double leastSeconds(int rounds, const std::function<float(size_t core)>& share) 
   threads.reserve(coreCount());
   for (size_t core = 0; core < coreCount(); ++core) {
     threads.emplace_back([&, core] {
+      keepTo(allowedCores()[core]);
       together.arrive_and_wait();
       for (int count = 0; count < rounds; ++count) {
         [[maybe_unused]] const volatile float kept = share(core);
