@@ -131,7 +131,7 @@ class Launcher:
         with log.open("wb") as output:
             process = subprocess.Popen(
                 command,
-                cwd=log.parent,
+                cwd=Path(command[0]).parent,  # Some suites look for their SPIR-V modules there.
                 env={**self.environment, "CL_CONFORMANCE_RESULTS_FILENAME": str(report)},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
