@@ -1,6 +1,7 @@
 #include "runtime/checker/command_order.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace plumbcl::runtime {
 
@@ -14,10 +15,10 @@ void CommandOrder::add(const std::shared_ptr<WatchedCommand>& command, const std
     if (unset_events_.contains(wait.get())) gates.push_back(wait.get());
     if (std::shared_ptr<WatchedCommand> earlier = find(*wait)) command->prerequisites_.push_back(std::move(earlier));
   }
-  for (auto earlier = pending_.rbegin(); earlier != pending_.rend(); ++earlier) {
-    const scheduler::Ordering other = (*earlier)->ordering_;
-    if ((*earlier)->queue != command->queue || !(ordering.after_earlier || other.before_later)) continue;
-    command->prerequisites_.push_back(*earlier);
+  for (const std::shared_ptr<WatchedCommand>& earlier : std::views::reverse(pending_)) {
+    const scheduler::Ordering other = earlier->ordering_;
+    if (earlier->queue != command->queue || !(ordering.after_earlier || other.before_later)) continue;
+    command->prerequisites_.push_back(earlier);
     // That one implies the rest.
     if (!ordering.after_earlier || other.after_earlier) break;
   }
@@ -53,9 +54,9 @@ std::shared_ptr<WatchedCommand> CommandOrder::find(const scheduler::Task& task) 
 
 // Of the marked commands, directly or not. A prerequisite is always older, so one pass does it.
 void CommandOrder::markPrerequisites() {
-  for (auto command = pending_.rbegin(); command != pending_.rend(); ++command) {
-    if ((*command)->mark_ != mark_) continue;
-    for (const std::shared_ptr<WatchedCommand>& earlier : (*command)->prerequisites_) earlier->mark_ = mark_;
+  for (const std::shared_ptr<WatchedCommand>& command : std::views::reverse(pending_)) {
+    if (command->mark_ != mark_) continue;
+    for (const std::shared_ptr<WatchedCommand>& earlier : command->prerequisites_) earlier->mark_ = mark_;
   }
 }
 
