@@ -114,10 +114,15 @@ Interleave chooseInterleave(const Shapes& shapes, const VectorUnit& unit) {
   constexpr size_t kLongRegion = 2000;
   constexpr double kLightLoop = 16;
   const Schedule& schedule = shapes.schedule();
-  const size_t scattered =
-      count_if(instructions(functionOf(shapes)), [&](Instruction& access) { return isScattered(access, shapes); });
+  const auto accessesFrom = [&](AccessPattern pattern) {
+    return count_if(instructions(functionOf(shapes)),
+                    [&](Instruction& access) { return isPlainAccess(access) && patternOf(access, shapes) >= pattern; });
+  };
+  const size_t scattered = accessesFrom(AccessPattern::Strided);
+  // Shuffles need registers too.
+  const size_t shuffled = accessesFrom(AccessPattern::Interleaved);
   const double carried = carriedRegisters(shapes, unit);
-  if (functionOf(shapes).getInstructionCount() > kLongRegion || scattered > 8 || carried > unit.registers / 2.0)
+  if (functionOf(shapes).getInstructionCount() > kLongRegion || shuffled > 8 || carried > unit.registers / 2.0)
     return {};
   // The longest-running lane sets the time of a divergent loop, and more lanes make that longer.
   if (any_of(schedule.loops().getLoopsInPreorder(), [&](const Loop* loop) { return diverges(*loop, schedule); }))
